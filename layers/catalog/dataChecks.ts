@@ -1,0 +1,64 @@
+/** What a new schema would mean for the Records that exist. */
+import type { SqlClient } from "@effect/sql/SqlClient"
+import type { SqlError } from "@effect/sql/SqlError"
+import * as Effect from "effect/Effect"
+import { type Attribute, type Domain, keyAttributes, type Kind, sameMember } from "../../src/schema/model.js"
+import { type KindTables, tablesOf } from "../../src/store/tables.js"
+import { counted } from "../../src/text/phrases.js"
+import type { KindChange } from "./KindChange.js"
+
+const RENAME_HINT = "To rename it instead, keep its id; if it has none, give it one and apply that first."
+
+const aggregate = (sql: SqlClient, { isCurrent, live }: KindTables, expression: string): Effect.Effect<number, SqlError> =>
+  Effect.map(sql.unsafe<{ count: number }>(`SELECT ${expression} AS count FROM ${live} r WHERE ${isCurrent("r")}`), ([row]) => row!.count)
+
+/** The sentence for each Attribute whose count is not zero. */
+const findings = (
+  change: KindChange,
+  attributes: ReadonlyArray<Attribute>,
+  expression: (column: string) => string,
+  sentence: (subject: string, count: number) => string
+): Effect.Effect<Array<string>, SqlError> =>
+  Effect.forEach(attributes, ({ column, name }) =>
+    Effect.map(aggregate(change.sql, change, expression(column)), (count) => (count === 0 ? [] : [sentence(`${change.kind.name}.${name}`, count)]))
+  ).pipe(Effect.map((sentences) => sentences.flat()))
+
+export const lossFromDroppedKind = (sql: SqlClient, domain: Domain, kind: Kind): Effect.Effect<Array<string>, SqlError> =>
+  Effect.map(aggregate(sql, tablesOf(domain, kind), "count(*)"), (count) =>
+    count === 0 ? [] : [`Dropping ${kind.name} drops ${counted(count, "Record")}. ${RENAME_HINT}`]
+  )
+
+export const lossFromDroppedAttributes = (change: KindChange): Effect.Effect<Array<string>, SqlError> =>
+  findings(
+    change,
+    change.earlier.attributes.filter((attribute) => sameMember(change.kind.attributes, attribute) === undefined),
+    (column) => `count(${column})`,
+    (subject, count) => `Dropping ${subject} drops ${counted(count, "value")}. ${RENAME_HINT}`
+  )
+
+export const changesKey = ({ earlier, kind }: KindChange): boolean =>
+  String(keyAttributes(earlier).map(({ number }) => number)) !== String(keyAttributes(kind).map(({ number }) => number))
+
+/** Call it once the new columns are filled. */
+export const brokenConstraints = (change: KindChange): Effect.Effect<Array<string>, SqlError> => {
+  const newly = (option: "required" | "unique") =>
+    change.kind.attributes.filter((attribute) => {
+      const before = sameMember(change.earlier.attributes, attribute)
+      return attribute.definition[option] && !(before?.definition[option] && before.column === attribute.column)
+    })
+  return Effect.zipWith(
+    findings(
+      change,
+      newly("required"),
+      (column) => `count(*) - count(${column})`,
+      (subject, count) => `${subject} cannot be required: it has no value in ${counted(count, "Record")}. Sync the values in first.`
+    ),
+    findings(
+      change,
+      newly("unique"),
+      (column) => `count(${column}) - count(DISTINCT ${column})`,
+      (subject, count) => `${subject} cannot be unique: it repeats an earlier value in ${counted(count, "Record")}. Fix them first.`
+    ),
+    (required, unique) => [...required, ...unique]
+  )
+}

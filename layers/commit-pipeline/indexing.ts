@@ -1,0 +1,27 @@
+import type { SqlError } from "@effect/sql/SqlError"
+import * as Effect from "effect/Effect"
+import { indexesOf } from "../../src/store/indexes.js"
+import type { Draft } from "./Draft.js"
+
+/** Below this, even the worst plan for a run's statements is quick. */
+const ROWS_WORTH_ANALYZING = 1000
+
+/** A new Kind has no indexes until its first rows are in: building one afterwards takes half the time of filling it. */
+export const buildMissingIndexes = (draft: Draft): Effect.Effect<void, SqlError> =>
+  Effect.gen(function* () {
+    const { database, kind, sql } = draft
+    const indexes = indexesOf(draft, kind)
+    const missing = yield* sql<{ name: string }>`
+      SELECT name FROM unnest(${indexes.map(({ name }) => name)}::text[]) name WHERE to_regclass('lorebase.' || name) IS NULL`
+    yield* Effect.forEach(
+      indexes.filter((index) => missing.some(({ name }) => name === index.name)),
+      ({ statement }) => database.transaction(sql.unsafe(statement)),
+      { concurrency: 2, discard: true }
+    )
+  })
+
+/** Until it is told of a large Revision, the planner takes it for one row. */
+export const refreshStatistics = ({ live, sql }: Draft, stagedRows: number): Effect.Effect<void, SqlError> =>
+  stagedRows < ROWS_WORTH_ANALYZING
+    ? Effect.void
+    : Effect.asVoid(sql.unsafe(`ANALYZE (SKIP_LOCKED) ${live} (rev, branch, source, shown, dead, key)`))

@@ -1,0 +1,51 @@
+import type { SqlError } from "@effect/sql/SqlError"
+import * as Effect from "effect/Effect"
+import type { Staged } from "../../services/CommitPipeline.js"
+import type { RevisionDiscarded } from "../../services/Revisions.js"
+import { DIGEST_BYTES } from "../../src/sync/digests.js"
+import type { LastWritten } from "../../src/sync/LastWritten.js"
+import { keepUnmappedValues, measure, stageRemovals, unstageRemovals, unstageUnchanged } from "./comparison.js"
+import type { Draft } from "./Draft.js"
+import { contestedDigests } from "./lastWritten.js"
+import { settleRepeatedKeys } from "./repeatedKeys.js"
+import type { Written } from "./staging.js"
+import { unstageRepeatedValues } from "./uniqueness.js"
+
+export interface Findings extends Written {
+  readonly lastWritten: LastWritten
+  /** No row of the Kind has ever landed, so there is nothing to compare with. */
+  readonly isFirstLoad: boolean
+  readonly mayRepeatKeys: boolean
+}
+
+/** Reduces the staged rows to exactly the difference that should land. */
+export const settle = (
+  draft: Draft,
+  { errors: earlier, isFirstLoad, lastWritten, mayRepeatKeys, rows }: Findings,
+  maxErrors: number
+): Effect.Effect<Omit<Staged, "commit" | "hold">, RevisionDiscarded | SqlError> =>
+  Effect.gen(function* () {
+    yield* draft.revisions.pin(draft.rev)
+    const limit = maxErrors + 2
+    const failed = earlier.filter(({ key }) => key !== undefined)
+    const unchanged = lastWritten.accountFor(isFirstLoad ? [] : yield* contestedDigests(draft, failed.map(({ key }) => key!)))
+    const hasSuspects = mayRepeatKeys || unchanged.lines.length > 0 || failed.length > 0
+    let errors = hasSuspects ? yield* settleRepeatedKeys(draft, unchanged, failed, limit) : []
+    if (!isFirstLoad) yield* unstageUnchanged(draft)
+
+    // A failed row may be any Record, even one that seems gone, so a run that has one removes nothing.
+    const gone = lastWritten.gone()
+    const isClean = () => earlier.length + errors.length === 0
+    if (isClean()) yield* stageRemovals(draft, gone)
+    while (errors.length <= maxErrors) {
+      const repeats = yield* unstageRepeatedValues(draft, limit)
+      if (repeats.length === 0) break
+      if (isClean()) yield* unstageRemovals(draft)
+      errors = errors.concat(repeats)
+    }
+    if (!isFirstLoad) yield* keepUnmappedValues(draft)
+
+    const isAllNew = isFirstLoad && !hasSuspects && errors.length === 0
+    const counts = isAllNew ? { added: rows, changed: 0, removed: 0, blanked: [] } : yield* measure(draft)
+    return { difference: { ...counts, held: lastWritten.size }, errors, removalsWaiting: isClean() ? 0 : gone.length / DIGEST_BYTES }
+  }).pipe(draft.database.transaction, Effect.withSpan("CommitPipeline.settle"))

@@ -1,0 +1,26 @@
+/** The thread that runs the embedded Postgres: a statement blocks its thread, and signals and progress need the main one. */
+import { type MessagePort, parentPort, workerData } from "node:worker_threads"
+import { openDurably } from "./durablePglite.js"
+import { portStream } from "./portStream.js"
+import { wireBridge } from "./wireBridge.js"
+
+const owner = parentPort!
+const engine = await openDurably(workerData as string)
+const bridge = wireBridge(engine)
+const connections = new Map<MessagePort, Promise<unknown>>()
+
+const shutDown = async (): Promise<void> => {
+  for (const port of connections.keys()) port.close()
+  await Promise.all(connections.values())
+  await engine.close()
+  process.exit()
+}
+
+owner.on("message", (request: MessagePort | "stop") => {
+  if (request === "stop") return void shutDown()
+  connections.set(
+    request,
+    bridge.serve(portStream(request)).then(() => connections.delete(request))
+  )
+})
+owner.postMessage("ready")

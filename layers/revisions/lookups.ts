@@ -1,0 +1,58 @@
+import type { SqlClient } from "@effect/sql/SqlClient"
+import * as Effect from "effect/Effect"
+import type { LandedRevision, PendingRevision, Revisions } from "../../services/Revisions.js"
+import { NotFound } from "../../src/schema/lookup.js"
+import type { DomainRef } from "../../src/schema/model.js"
+import { quoted } from "../../src/text/phrases.js"
+import { timestampParser } from "../../src/values/dates.js"
+
+type Lookups = Pick<typeof Revisions.Service, "isUnproposed" | "pendingIn" | "abandoned" | "anyLanded" | "resolve" | "describe">
+
+export const revisionLookups = (sql: SqlClient): Lookups => {
+  const byNumber = Effect.fnUntraced(function* (domain: DomainRef, landing: number) {
+    const [row] = yield* sql<{ newest: number }>`SELECT max(landing) AS newest FROM lorebase.revisions WHERE domain_id = ${domain.id}`
+    if (landing >= 1 && landing <= row!.newest) return landing
+    return yield* new NotFound({ message: `The Domain ${domain.name} has no Revision ${landing}. Choose from 1 to ${row!.newest}.` })
+  })
+
+  const byTime = Effect.fnUntraced(function* (domain: DomainRef, text: string) {
+    const time = timestampParser()(text.trim())
+    if (typeof time !== "string") {
+      return yield* new NotFound({ message: `${quoted(text)} is neither a Revision's number nor a time such as 2024-03-04T10:00:00Z.` })
+    }
+    const [row] = yield* sql<{ landing: number | null }>`
+      SELECT max(landing) AS landing FROM lorebase.revisions WHERE domain_id = ${domain.id} AND landed_at <= ${time}`
+    return row!.landing ?? (yield* new NotFound({ message: `The Domain ${domain.name} did not exist yet at ${time}. Choose a later time.` }))
+  })
+
+  return {
+    // FOR UPDATE waits for a commit whose answer was lost, and then sees what it did.
+    isUnproposed: (rev) =>
+      Effect.map(
+        sql`SELECT FROM lorebase.revisions WHERE id = ${rev} AND landing IS NULL AND proposal_id IS NULL FOR UPDATE`,
+        (rows) => rows.length > 0
+      ),
+    pendingIn: (proposal) => sql<PendingRevision>`
+      SELECT rev, kind_number AS kind FROM lorebase.pending JOIN lorebase.revisions ON id = rev WHERE proposal_id = ${proposal}`,
+    abandoned: (domain) => sql<PendingRevision>`
+      SELECT rev, kind_number AS kind FROM lorebase.pending JOIN lorebase.revisions r ON r.id = rev
+      WHERE r.domain_id = ${domain.id}
+        AND NOT EXISTS (SELECT FROM lorebase.sync_runs WHERE id = r.run_id AND state = 'running')
+        AND NOT EXISTS (SELECT FROM lorebase.proposals WHERE id = r.proposal_id AND status = 'open')`,
+    anyLanded: (domain, kind) =>
+      Effect.map(
+        sql`SELECT FROM lorebase.revisions WHERE domain_id = ${domain.id} AND kind_number = ${kind} AND landing IS NOT NULL LIMIT 1`,
+        (rows) => rows.length > 0
+      ),
+    resolve: (domain, at) => (/^\d+$/.test(at) ? byNumber(domain, Number(at)) : byTime(domain, at)),
+    describe: (revs) =>
+      Effect.map(
+        sql<LandedRevision & { id: number }>`
+          SELECT r.id, landing, lorebase.iso(landed_at) AS time, origin, actor, s.name AS source, run_id AS run,
+            input_name AS "inputName"
+          FROM lorebase.revisions r LEFT JOIN lorebase.sources s ON s.id = r.source_id
+          WHERE r.id = ANY (${revs}::bigint[])`,
+        (rows) => new Map(rows.map((row) => [row.id, row]))
+      )
+  }
+}

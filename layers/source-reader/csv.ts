@@ -1,0 +1,67 @@
+import * as Effect from "effect/Effect"
+import * as Redacted from "effect/Redacted"
+import type { Scope } from "effect/Scope"
+import * as Stream from "effect/Stream"
+import { basename, resolve } from "node:path"
+import { Secrets } from "../../services/Secrets.js"
+import { Settings } from "../../services/Settings.js"
+import { type ReadError, type ReadRequest, type SourceInput, SourceUnreadable } from "../../services/SourceReader.js"
+import { CsvFault } from "../../src/csv/CsvFault.js"
+import { findHeader, HEAD_BYTES } from "../../src/csv/header.js"
+import { rowSplitter, wantsEveryColumn } from "../../src/csv/rows.js"
+import { chooseEncoding, contentDigest, type Piece, utf8Pieces } from "./fileContent.js"
+import { openGuarded } from "./guardedFile.js"
+
+const locate = ({ connection, path }: ReadRequest["source"]) =>
+  path !== undefined
+    ? Effect.succeed(path)
+    : Effect.flatMap(Secrets, (secrets) => secrets.connection(connection!)).pipe(
+        Effect.mapBoth({ onFailure: ({ message }) => new SourceUnreadable({ message }), onSuccess: Redacted.value })
+      )
+
+const headOf = (pieces: Stream.Stream<Piece, ReadError>) =>
+  Stream.runFoldWhile(pieces, { bytes: Buffer.alloc(0), isWhole: false }, ({ bytes }) => bytes.length < HEAD_BYTES, (head, piece) => ({
+    bytes: Buffer.concat([head.bytes, piece.bytes]),
+    isWhole: piece.isLast
+  }))
+
+export const openCsv = ({ columns, sensitive = false, source }: ReadRequest): Effect.Effect<SourceInput, ReadError, Scope | Settings | Secrets> =>
+  Effect.gen(function* () {
+    const { folder, scribe } = yield* Settings
+    const { allowed_roots, encodings, max_bytes, max_row_bytes } = scribe.sources.csv
+    const label = source.path ?? source.connection!
+    const location = yield* locate(source)
+    if (/^\w+:\/\//.test(location)) {
+      return yield* new SourceUnreadable({ message: `${source.connection ?? "The path"} is a URL, and this version of Scribe reads local files. Download it first.` })
+    }
+    const roots = allowed_roots.map((root) => resolve(folder, root))
+    const file = yield* openGuarded(resolve(folder, location), label, { roots, maxBytes: max_bytes, section: "scribe.sources.csv" })
+    // A file that is being written looks broken in many ways, and the writing is then the cause to report.
+    const orFail = <A>(result: A | CsvFault): Effect.Effect<A, ReadError> =>
+      result instanceof CsvFault
+        ? Effect.zipRight(file.verifyUnchanged, new SourceUnreadable({ message: `${[label, result.line].filter(Boolean).join(":")}: ${result.message}` }))
+        : Effect.succeed(result)
+
+    const encoding = yield* chooseEncoding(file, label, source.encoding === undefined ? encodings : [source.encoding])
+    const pieces = utf8Pieces(file, label, encoding)
+    const head = yield* headOf(pieces)
+    const header = yield* orFail(
+      findHeader(head.bytes, head.isWhole, { delimiter: source.delimiter, trim: !source.exact_text, wanted: columns, sensitive })
+    )
+    const { dialect, line, positions } = header
+    return {
+      name: basename(location),
+      columns: header.columns,
+      positions: new Map((columns ?? header.columns).map((column, index) => [column, positions[index]!])),
+      layout: JSON.stringify([source.totals_rows, wantsEveryColumn(header) && [dialect, positions]]),
+      description: `${encoding}, separated by ${dialect.delimiter === "\t" ? "tabs" : `"${dialect.delimiter}"`}, header on line ${line}`,
+      fingerprint: Effect.map(contentDigest(file), (digest) => `${encoding} ${digest}`),
+      rows: (skip) =>
+        Stream.suspend(() => {
+          const split = rowSplitter({ header, maxRowBytes: max_row_bytes, totalsRows: source.totals_rows, skip })
+          return Stream.mapEffect(pieces, ({ bytes, isLast, progress }) =>
+            Effect.map(orFail(split(bytes, isLast)), (batch) => ({ ...batch, progress }))
+          )
+        })
+    }
+  })

@@ -1,0 +1,72 @@
+import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
+import * as Stream from "effect/Stream"
+import { createHash } from "node:crypto"
+import { type ReadError, SourceUnreadable } from "../../services/SourceReader.js"
+import { ENCODING_ADVICE } from "../../src/csv/CsvFault.js"
+import type { GuardedFile } from "./guardedFile.js"
+
+export interface Piece {
+  readonly bytes: Uint8Array
+  readonly isLast: boolean
+  readonly progress: number
+}
+
+/** Small enough that a batch of rows dies in the young generation, and that the event loop keeps turning. */
+const PIECE_BYTES = 256 * 1024
+const HASHED_PIECE_BYTES = 1024 * 1024
+const UTF8_BOM = Buffer.from("\ufeff")
+
+/** The last piece is given only once the file is known not to have changed. */
+const piecesOf = (file: GuardedFile, pieceBytes: number): Stream.Stream<Piece, ReadError> =>
+  Stream.paginateEffect(0, (position) =>
+    Effect.gen(function* () {
+      const bytes = yield* file.read(position, Math.min(pieceBytes, file.size - position))
+      const next = position + bytes.length
+      const isLast = next === file.size || bytes.length === 0
+      if (isLast) yield* file.verifyUnchanged
+      return [{ bytes, isLast, progress: isLast ? 1 : next / file.size }, isLast ? Option.none() : Option.some(next)] as const
+    })
+  )
+
+export const contentDigest = (file: GuardedFile): Effect.Effect<string, ReadError> =>
+  Effect.suspend(() =>
+    Stream.runFold(piecesOf(file, HASHED_PIECE_BYTES), createHash("sha256"), (hash, { bytes }) => hash.update(bytes))
+  ).pipe(Effect.map((hash) => hash.digest("hex")))
+
+const undecodable = (label: string, encodings: ReadonlyArray<string>): SourceUnreadable =>
+  new SourceUnreadable({ message: `${label}: The file is not ${encodings.join(" or ")} text. ${ENCODING_ADVICE}` })
+
+/** Node's own TextDecoder reads windows-1252 as Latin-1, and loses the euro sign. */
+const decoded = (file: GuardedFile, label: string, encoding: string): Stream.Stream<Piece, ReadError> =>
+  Stream.unwrap(
+    Effect.map(
+      Effect.promise(() => import("@exodus/bytes/encoding.js")),
+      ({ TextDecoder }) => {
+        const decoder = new TextDecoder(encoding, { fatal: true })
+        return Stream.mapEffect(piecesOf(file, PIECE_BYTES), (piece) =>
+          Effect.try({
+            try: () => ({ ...piece, bytes: Buffer.from(decoder.decode(piece.bytes, { stream: !piece.isLast })) }),
+            catch: () => undecodable(label, [encoding])
+          })
+        )
+      }
+    )
+  )
+
+/** The first of the encodings that decodes the whole file. */
+export const chooseEncoding = (file: GuardedFile, label: string, encodings: ReadonlyArray<string>): Effect.Effect<string, ReadError> =>
+  encodings.length === 1
+    ? Effect.succeed(encodings[0]!)
+    : Effect.findFirst(encodings, (encoding) => Effect.isSuccess(Stream.runDrain(decoded(file, label, encoding)))).pipe(
+        Effect.flatMap(Option.match({ onNone: () => Effect.fail(undecodable(label, encodings)), onSome: Effect.succeed }))
+      )
+
+/** The file as UTF-8 without a byte-order mark. A file that is UTF-8 already passes as it is, for its reader to validate. */
+export const utf8Pieces = (file: GuardedFile, label: string, encoding: string): Stream.Stream<Piece, ReadError> =>
+  encoding === "utf-8"
+    ? Stream.mapAccum(piecesOf(file, PIECE_BYTES), true, (isFirst, piece) => [
+        false,
+        isFirst && UTF8_BOM.equals(piece.bytes.subarray(0, 3)) ? { ...piece, bytes: piece.bytes.subarray(3) } : piece
+      ])
+    : decoded(file, label, encoding)

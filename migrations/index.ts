@@ -1,0 +1,9 @@
+import { store } from "./0001_store.js"
+
+export interface Migration {
+  readonly name: string
+  readonly sql: string
+}
+
+/** A migration's number is its place here, from 1. Once released, one is never edited: its checksum is stored. */
+export const migrations: ReadonlyArray<Migration> = [{ name: "store", sql: store }]

@@ -1,0 +1,49 @@
+import type { SqlError } from "@effect/sql/SqlError"
+import * as Context from "effect/Context"
+import * as Data from "effect/Data"
+import type * as Effect from "effect/Effect"
+import { hasProperty } from "effect/Predicate"
+import type { Scope } from "effect/Scope"
+import type { Stream } from "effect/Stream"
+import { messageOf } from "../src/text/phrases.js"
+
+export class DatabaseUnavailable extends Data.TaggedError("DatabaseUnavailable")<{ readonly message: string }> {}
+
+export class DatabaseMissing extends Data.TaggedError("DatabaseMissing")<{ readonly folder: string }> {
+  override get message(): string {
+    return `There is no database in ${this.folder}, and database.dsn is not set. Set it, or create one with init or schema apply.`
+  }
+}
+
+/** Rows in Postgres's own text, so that no driver rounds or shifts a value. */
+export interface TextRows {
+  readonly columns: ReadonlyArray<{ readonly name: string; readonly typeOid: number }>
+  readonly rows: ReadonlyArray<Array<string | null>>
+}
+
+/** What Scribe needs of Postgres beyond `SqlClient`, alike on a server and on the embedded engine. */
+export class Database extends Context.Tag("Database")<
+  Database,
+  {
+    /** Joins the transaction that is open, if one is. A failed commit or a lost connection is a `SqlError`. */
+    readonly transaction: <A, E, R>(effect: Effect.Effect<A, E, R>) => Effect.Effect<A, E | SqlError, R>
+    /** A read-only transaction in which every statement sees the same data. */
+    readonly snapshot: <A, E, R>(effect: Effect.Effect<A, E, R>) => Effect.Effect<A, E | SqlError, R>
+    /** Runs `COPY … FROM STDIN`. Call it in a transaction. */
+    readonly copyIn: (statement: string, data: ReadonlyArray<Uint8Array>) => Effect.Effect<void, SqlError>
+    /** Exactly one statement, with dates and intervals in ISO 8601 and in UTC. Call it in a transaction. */
+    readonly textQuery: (query: string, parameters?: ReadonlyArray<unknown>) => Effect.Effect<TextRows, SqlError>
+    /** As `textQuery`, in batches, of which there is at least one. */
+    readonly cursor: (query: string, parameters?: ReadonlyArray<unknown>) => Stream<TextRows, SqlError>
+    /** Takes a lock until the scope closes or the process dies. False when someone else has it. */
+    readonly tryLock: (name: string) => Effect.Effect<boolean, SqlError, Scope>
+  }
+>() {}
+
+export const sqlStateOf = ({ cause }: SqlError): unknown => (hasProperty(cause, "code") ? cause.code : undefined)
+
+/** A sentence for a person. Postgres's detail is left out, since it may quote a row. */
+export const explainSqlError = (error: SqlError): string =>
+  hasProperty(error.cause, "severity")
+    ? `Postgres answered: ${messageOf(error.cause)}.`
+    : `The connection to the database failed: ${messageOf(error.cause)}. Check that it is up, and try again.`

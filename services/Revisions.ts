@@ -1,0 +1,65 @@
+import type { SqlError } from "@effect/sql/SqlError"
+import * as Context from "effect/Context"
+import * as Data from "effect/Data"
+import type * as Effect from "effect/Effect"
+import type { NotFound } from "../src/schema/lookup.js"
+import type { Domain, DomainRef } from "../src/schema/model.js"
+
+export type Origin = "source_sync" | "schema_migration"
+
+export class RevisionDiscarded extends Data.TaggedError("RevisionDiscarded") {
+  override get message(): string {
+    return "Another run took this Source over, so nothing from this one was saved. Sync again."
+  }
+}
+
+export interface NewRevision {
+  readonly origin: Origin
+  readonly actor: string
+  readonly kind?: number
+  readonly source?: number
+  readonly run?: number
+  readonly inputName?: string
+}
+
+export interface LandedRevision {
+  readonly landing: number
+  readonly time: string
+  readonly origin: Origin
+  readonly actor: string
+  readonly source: string | null
+  readonly run: number | null
+  readonly inputName: string | null
+}
+
+export interface PendingRevision {
+  readonly rev: number
+  readonly kind: number
+}
+
+/** A Revision is pending, and its rows are invisible, from `open` until `land` gives it its number. */
+export class Revisions extends Context.Tag("Revisions")<
+  Revisions,
+  {
+    readonly createMainBranch: (domain: DomainRef) => Effect.Effect<number, SqlError>
+    /** Makes landings take turns. It is the first lock that a landing's transaction takes. */
+    readonly lockDomain: (domain: DomainRef) => Effect.Effect<void, SqlError>
+    readonly open: (domain: Omit<Domain, "model">, revision: NewRevision) => Effect.Effect<number, SqlError>
+    /** Keeps the Revision pending until the transaction ends. Rows written after it was discarded would be visible. */
+    readonly pin: (rev: number) => Effect.Effect<void, RevisionDiscarded | SqlError>
+    readonly propose: (rev: number, proposal: number) => Effect.Effect<void, SqlError>
+    /** Call it under the Domain's lock. `summary` goes into the audit entry and the event. */
+    readonly land: (domain: DomainRef, rev: number, summary: object) => Effect.Effect<number, RevisionDiscarded | SqlError>
+    /** True when it was still pending. The caller must then delete its rows in the same transaction. */
+    readonly discard: (rev: number) => Effect.Effect<boolean, SqlError>
+    /** True while it is pending and in no Proposal. */
+    readonly isUnproposed: (rev: number) => Effect.Effect<boolean, SqlError>
+    readonly pendingIn: (proposal: number) => Effect.Effect<ReadonlyArray<PendingRevision>, SqlError>
+    /** Those that neither a running run nor an open Proposal will ever land. */
+    readonly abandoned: (domain: DomainRef) => Effect.Effect<ReadonlyArray<PendingRevision>, SqlError>
+    readonly anyLanded: (domain: DomainRef, kind: number) => Effect.Effect<boolean, SqlError>
+    /** The landing that a Revision's number, or a time, stands for. */
+    readonly resolve: (domain: DomainRef, at: string) => Effect.Effect<number, NotFound | SqlError>
+    readonly describe: (revs: ReadonlyArray<number>) => Effect.Effect<ReadonlyMap<number, LandedRevision>, SqlError>
+  }
+>() {}

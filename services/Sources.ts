@@ -1,0 +1,25 @@
+import type { SqlError } from "@effect/sql/SqlError"
+import * as Context from "effect/Context"
+import type * as Effect from "effect/Effect"
+import type { Domain, DomainRef, Source } from "../src/schema/model.js"
+
+/** What a Source's last successful run read. */
+export interface LastInput {
+  readonly columns: ReadonlyArray<string>
+  readonly rows: number
+  /** Of the input, the Source and its Kind. Null unless `main` holds all of that input. */
+  readonly fingerprint: string | null
+}
+
+/** The state of each Source. Its definition is in the Domain's schema. */
+export class Sources extends Context.Tag("Sources")<
+  Sources,
+  {
+    /** Adds and renames rows to match the schema. A dropped Source stays, disconnected, because Lineage names it. */
+    readonly register: (domain: Domain) => Effect.Effect<void, SqlError>
+    readonly idOf: (domain: DomainRef, source: Source) => Effect.Effect<number, SqlError>
+    readonly lastInput: (id: number) => Effect.Effect<LastInput | null, SqlError>
+    /** Call it in the transaction that lands the run. */
+    readonly saveInput: (id: number, input: LastInput) => Effect.Effect<void, SqlError>
+  }
+>() {}

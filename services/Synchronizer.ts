@@ -1,0 +1,37 @@
+import type { SqlError } from "@effect/sql/SqlError"
+import * as Context from "effect/Context"
+import * as Data from "effect/Data"
+import type * as Effect from "effect/Effect"
+import type { NotFound } from "../src/schema/lookup.js"
+import type { RunReport } from "../src/sync/report.js"
+
+export class SourceBusy extends Data.TaggedError("SourceBusy")<{ readonly source: string }> {
+  override get message(): string {
+    return `A run of ${this.source} is under way already. Wait for it to end.`
+  }
+}
+
+/** The run is in the journal as failed, and changed nothing on `main`. */
+export class RunFailed extends Data.TaggedError("RunFailed")<{ readonly report: RunReport; readonly message: string }> {}
+
+export interface Progress {
+  readonly rows: number
+  /** How much of the input has been read. At 1 the rows are being compared and saved. */
+  readonly fraction: number
+}
+
+export interface SyncRequest {
+  readonly domain: string
+  readonly source: string
+  readonly requestedBy: string
+  readonly dryRun?: boolean
+  /** Reads the input even when it is the one that last landed. */
+  readonly full?: boolean
+  readonly onProgress?: (progress: Progress) => void
+}
+
+/** One run of one Source, from reading to merging. Interrupting it leaves `main` as it was. */
+export class Synchronizer extends Context.Tag("Synchronizer")<
+  Synchronizer,
+  { readonly sync: (request: SyncRequest) => Effect.Effect<RunReport, RunFailed | SourceBusy | NotFound | SqlError> }
+>() {}

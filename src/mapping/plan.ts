@@ -1,0 +1,55 @@
+import { createHash } from "node:crypto"
+import { type Attribute, isSensitive, keyAttributes, type Kind, type Source } from "../schema/model.js"
+import { own } from "../schema/references.js"
+import type { Conventions } from "../values/parsers.js"
+import type { AttributeMapping } from "./definition.js"
+
+/** Raise it when the same cells come to mean other values, so that no row is skipped on an old digest. */
+const RULES_VERSION = 1
+
+export interface Field {
+  readonly attribute: Attribute
+  readonly mapping: AttributeMapping
+  /** The Attribute is sensitive, or shares a column with one that is. */
+  readonly sensitive: boolean
+}
+
+/** What a Source reads and writes, before any file is open. */
+export interface MappingPlan {
+  /** The parts of the key come first. */
+  readonly fields: ReadonlyArray<Field>
+  readonly keyParts: number
+  readonly columns: ReadonlyArray<string>
+  readonly conventions: Conventions
+  /** Equal for two plans that give the same stored values, and the same errors, from the same cells. */
+  readonly fingerprint: string
+}
+
+const columnsOf = ({ column, transforms }: AttributeMapping): Array<string> => [
+  ...(column === undefined ? [] : [column]),
+  ...transforms.flatMap((transform) => (transform.name === "concat" ? transform.args.columns : []))
+]
+
+export const planMapping = (kind: Kind, { definition }: Source): MappingPlan => {
+  const keys = keyAttributes(kind)
+  const mapped = [...keys, ...kind.attributes.filter((attribute) => !keys.includes(attribute))].flatMap((attribute, index) => {
+    const keyColumn = definition.key_mapping[index]
+    const implied = keyColumn === undefined ? undefined : { column: keyColumn, transforms: [] }
+    const mapping = own(definition.attribute_mapping, attribute.name) ?? implied
+    return mapping === undefined ? [] : [{ attribute, mapping }]
+  })
+  const sensitiveColumns = new Set(mapped.flatMap(({ attribute, mapping }) => (isSensitive(attribute) ? columnsOf(mapping) : [])))
+  const conventions = {
+    decimalSeparator: definition.decimal_separator,
+    timeZone: definition.time_zone,
+    exactText: definition.exact_text
+  }
+  const rules = mapped.map(({ attribute: { column, definition, type }, mapping }) => [column, type, definition.required, definition.unique, mapping])
+  return {
+    fields: mapped.map((field) => ({ ...field, sensitive: columnsOf(field.mapping).some((column) => sensitiveColumns.has(column)) })),
+    keyParts: keys.length,
+    columns: [...new Set(mapped.flatMap(({ mapping }) => columnsOf(mapping)))],
+    conventions,
+    fingerprint: createHash("sha256").update(JSON.stringify([RULES_VERSION, keys.length, rules, conventions])).digest("hex")
+  }
+}

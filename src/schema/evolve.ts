@@ -1,0 +1,47 @@
+import { storesAlike } from "../values/types.js"
+import type { SchemaDocument } from "./document.js"
+import type { Attribute, Kind, Member, Model } from "./model.js"
+import { resolveType } from "./references.js"
+
+interface Identified {
+  readonly id?: string | undefined
+}
+
+/** Pairs each definition with the member that it continues: by id, or by name where one of the two has no id. */
+const continued = <Definition extends Identified, M extends Member<Identified>>(
+  definitions: Readonly<Record<string, Definition>>,
+  earlier: ReadonlyArray<M> = []
+): Array<readonly [name: string, definition: Definition, earlier: M | undefined]> => {
+  const ids = new Set(Object.values(definitions).map(({ id }) => id))
+  const byId = new Map(earlier.map((member) => [member.definition.id, member]))
+  const byName = new Map(earlier.map((member) => [member.name, member]))
+  return Object.entries(definitions).map(([name, definition]) => {
+    const namesake = byName.get(name)
+    const namesakeId = namesake?.definition.id
+    const isFree = namesakeId === undefined || (definition.id === undefined && !ids.has(namesakeId))
+    const identified = definition.id === undefined ? undefined : byId.get(definition.id)
+    return [name, definition, identified ?? (isFree ? namesake : undefined)]
+  })
+}
+
+/** The model that applying `document` gives, after `previous`. */
+export const evolve = (previous: Model | undefined, document: SchemaDocument): Model => {
+  let lastNumber = previous?.lastNumber ?? 0
+  const kinds = continued(document.kinds, previous?.kinds).map(([name, { attributes, ...definition }, earlierKind]): Kind => ({
+    number: earlierKind?.number ?? ++lastNumber,
+    name,
+    definition,
+    attributes: continued(attributes, earlierKind?.attributes).map(([name, definition, earlier]): Attribute => {
+      const type = resolveType(document, definition.type)!
+      const column = earlier !== undefined && storesAlike(earlier.type, type) ? earlier.column : `c${++lastNumber}`
+      return { number: earlier?.number ?? lastNumber, name, definition, column, type }
+    })
+  }))
+  const sources = continued(document.sources, previous?.sources).map(([name, definition, earlier]) => ({
+    number: earlier?.number ?? ++lastNumber,
+    name,
+    definition
+  }))
+  const { domain, relations, settings } = document
+  return { domain, settings, relations, kinds, sources, lastNumber }
+}

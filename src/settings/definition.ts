@@ -1,0 +1,42 @@
+import * as Schema from "effect/Schema"
+import { EncodingName } from "../text/encodings.js"
+import { section, Text, wholeNumber, withDefault } from "../yaml/scalars.js"
+import { SecretReference } from "./secretReference.js"
+
+// The message leaves the value out: it may hold a password.
+const Dsn = Schema.String.pipe(
+  Schema.filter((text) => /^postgres(ql)?:\/\//.test(text) || "Expected a URL such as postgres://user@host:5432/database.")
+)
+
+const DatabaseSettings = Schema.Struct({
+  dsn: Schema.optionalWith(Schema.Redacted(Dsn), { nullable: true }),
+  dir: withDefault(Text, ".lorebase"),
+  connect_timeout_s: withDefault(wholeNumber(1, 3600), 10),
+  lock_timeout_s: withDefault(wholeNumber(1, 3600), 5)
+})
+
+const CsvSettings = Schema.Struct({
+  allowed_roots: withDefault(Schema.Array(Text), []),
+  encodings: withDefault(Schema.NonEmptyArray(EncodingName), ["utf-8"]),
+  max_bytes: withDefault(wholeNumber(1), 100_000_000_000),
+  max_row_bytes: withDefault(wholeNumber(1, 256 * 1024 * 1024), 16 * 1024 * 1024)
+})
+
+const SourceSettings = Schema.Struct({
+  allowed_connections: withDefault(Schema.Array(SecretReference), []),
+  commit_batch: withDefault(wholeNumber(1), 5000),
+  max_row_errors: withDefault(wholeNumber(0, 1_000_000), 100),
+  csv: section(CsvSettings)
+})
+
+export const SettingsDefinition = Schema.Struct({
+  database: section(DatabaseSettings),
+  scribe: section(
+    Schema.Struct({
+      worker: section(Schema.Struct({ principal: withDefault(Text, "svc_scribe") })),
+      sources: section(SourceSettings)
+    })
+  )
+})
+
+export type SettingValues = typeof SettingsDefinition.Type

@@ -1,0 +1,35 @@
+import { type Attribute, keyAttributes, type Kind } from "../schema/model.js"
+import { sqlType } from "../values/encodings.js"
+import { hasIndex, hasOrderedIndex, type KindTables } from "./tables.js"
+
+export interface Index {
+  /** In the schema `lorebase`. */
+  readonly name: string
+  readonly statement: string
+}
+
+/** The Attribute whose value is the stored key itself, so that a view can read it through the key's index. */
+export const plainKey = (kind: Kind): Attribute | undefined => {
+  const [first, ...others] = keyAttributes(kind)
+  return others.length === 0 && sqlType(first!.type) === "text" ? first : undefined
+}
+
+/** The indexes on a Kind's `live` table. None is unique, because a staged row shares its key with the one it replaces. */
+export const indexesOf = ({ indexPrefix, live }: KindTables, kind: Kind): Array<Index> => {
+  const index = (suffix: string, columns: string, method = "btree"): Index => ({
+    name: `${indexPrefix}_${suffix}`,
+    statement: `CREATE INDEX IF NOT EXISTS ${indexPrefix}_${suffix} ON ${live} USING ${method} (${columns})`
+  })
+  const keyColumns = keyAttributes(kind).map(({ column }) => column)
+  // A new column has the highest number so far, so retyping any part gives the index a new name.
+  const newestKeyColumn = Math.max(...keyColumns.map((column) => Number(column.slice(1))))
+  return [
+    index("key", "key"),
+    index("rev", "rev"),
+    ...(plainKey(kind) === undefined ? [index(`parts_${newestKeyColumn}`, keyColumns.join(", "))] : []),
+    ...kind.attributes.filter(hasIndex).map((attribute) => {
+      const method = hasOrderedIndex(attribute) ? "btree" : "hash"
+      return index(`${attribute.column}_${method}`, attribute.column, method)
+    })
+  ]
+}

@@ -1,0 +1,61 @@
+import type { Domain, Kind } from "../schema/model.js"
+import { snakeCase } from "../text/names.js"
+import { sqlType } from "../values/encodings.js"
+import { plainKey } from "./indexes.js"
+import { tablesOf } from "./tables.js"
+
+export interface ViewColumn {
+  /** The same for a column before and after it is renamed. */
+  readonly identity: string
+  readonly name: string
+  readonly type: string
+  readonly expression: string
+}
+
+export interface View {
+  readonly identity: string
+  readonly name: string
+  readonly columns: ReadonlyArray<ViewColumn>
+  readonly from: string
+}
+
+const HISTORY_COLUMNS: ReadonlyArray<ViewColumn> = Object.entries({
+  _valid_from: "landed.landed_at",
+  _valid_to: "ended.landed_at",
+  _revision: "landed.landing",
+  _origin: "landed.origin",
+  _source: "source.name",
+  _locator: "landed.input_name || ':' || r.locator"
+}).map(([name, expression]) => ({ identity: name, name, type: "", expression }))
+
+const viewsOfKind = (domain: Domain, kind: Kind): Array<View> => {
+  const { isCurrent, live, past } = tablesOf(domain, kind)
+  const name = snakeCase(kind.name)
+  const key = plainKey(kind)
+  const columns = kind.attributes.map((attribute) => ({
+    identity: String(attribute.number),
+    name: snakeCase(attribute.name),
+    type: attribute === key ? "key" : sqlType(attribute.type),
+    expression: attribute === key ? "r.key" : `r.${attribute.column}`
+  }))
+  const stored = ["rev", "key", "locator", ...kind.attributes.map(({ column }) => column)].join(", ")
+  return [
+    // Postgres lets writes through a view of one table. The empty second item stops that, and is planned away.
+    { identity: `${kind.number}`, name, columns, from: `${live} r, (SELECT) read_only WHERE ${isCurrent("r")}` },
+    {
+      identity: `${kind.number} history`,
+      name: `${name}_history`,
+      columns: [...columns, ...HISTORY_COLUMNS],
+      from: `(
+          SELECT ${stored}, NULL::bigint AS ended_by FROM ${live} c WHERE ${isCurrent("c")}
+          UNION ALL
+          SELECT ${stored}, ended_by FROM ${past} WHERE branch = ${domain.mainBranch}
+        ) r
+        JOIN lorebase.revisions landed ON landed.id = r.rev
+        LEFT JOIN lorebase.revisions ended ON ended.id = r.ended_by
+        LEFT JOIN lorebase.sources source ON source.id = landed.source_id`
+    }
+  ]
+}
+
+export const viewsOf = (domain: Domain): Array<View> => domain.model.kinds.flatMap((kind) => viewsOfKind(domain, kind))

@@ -1,0 +1,60 @@
+import type { Hold } from "./holds.js"
+
+export interface ReportedRowError {
+  readonly locator: string
+  readonly column: string | null
+  readonly message: string
+}
+
+/** What a run did, under the names that `sync --json` prints. */
+export interface RunReport {
+  readonly run: number
+  readonly source: string
+  readonly status: "running" | "succeeded" | "failed" | "cancelled"
+  readonly dry_run: boolean
+  readonly rows_read: number
+  readonly rows_failed: number
+  readonly added: number
+  readonly changed: number
+  readonly removed: number
+  /** Records that the input lacks, and that stay until a run has no failed row. */
+  readonly removals_waiting: number
+  readonly local_edits: number
+  readonly conflicts: number
+  readonly revision: number | null
+  readonly proposal: number | null
+  readonly merge: "merged" | "open" | "none"
+  readonly merge_blocked: Hold["reason"] | null
+  readonly merge_blocked_detail: string | null
+  /** The input's columns that no mapping reads, and those of them that the last run did not have. */
+  readonly unmapped_columns: ReadonlyArray<string>
+  readonly new_columns: ReadonlyArray<string>
+  readonly started_at: string
+  readonly duration_ms: number | null
+  readonly row_errors: ReadonlyArray<ReportedRowError>
+  readonly error?: string
+}
+
+export type RunResult = Omit<RunReport, "run" | "source" | "status" | "dry_run" | "started_at" | "duration_ms" | "error">
+
+export const NOTHING_DONE: RunResult = {
+  rows_read: 0,
+  rows_failed: 0,
+  added: 0,
+  changed: 0,
+  removed: 0,
+  removals_waiting: 0,
+  local_edits: 0,
+  conflicts: 0,
+  revision: null,
+  proposal: null,
+  merge: "none",
+  merge_blocked: null,
+  merge_blocked_detail: null,
+  unmapped_columns: [],
+  new_columns: [],
+  row_errors: []
+}
+
+export const describeRowError = ({ column, locator, message }: ReportedRowError): string =>
+  `${locator}${column === null ? "" : `, column ${column}`}: ${message}.`

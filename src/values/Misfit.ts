@@ -1,0 +1,16 @@
+import { quoted } from "../text/phrases.js"
+
+/**
+ * Why a text is not a value of some type. It is returned, not thrown, because rows are mapped by the million.
+ * The reason never repeats the text, so that it can be shown for a sensitive Attribute.
+ */
+export class Misfit {
+  constructor(readonly reason: string) {}
+
+  about(text: string, sensitive = false): string {
+    return `${sensitive ? "The value" : quoted(text)} ${this.reason}`
+  }
+}
+
+/** A value in the one spelling that its type has, or why the text is not such a value. */
+export type Parsed = string | Misfit
