@@ -17,7 +17,9 @@ await build({
   // The first two load files that lie beside them; the last is an optional add-on of pg.
   external: ["@electric-sql/pglite", "fs-native-extensions", "pg-native"],
   // Bundled CommonJS packages call require() for Node's own modules.
-  banner: { js: 'import{createRequire as __requireFrom}from"node:module";const require=__requireFrom(import.meta.url);' },
+  banner: {
+    js: 'import{createRequire as __requireFrom}from"node:module";const require=__requireFrom(import.meta.url);'
+  },
   logLevel: "warning"
 })
 chmodSync("dist/lorebase-scribe.js", 0o755)

@@ -4,7 +4,8 @@ import type * as Effect from "effect/Effect"
 import type { ChainBreak } from "../src/audit/chain.js"
 import type { DomainRef } from "../src/schema/model.js"
 
-export type AuditAction = "schema.apply" | "source.sync" | "revision.land" | "proposal.open" | "proposal.merge" | "proposal.close"
+export type AuditAction =
+  "schema.apply" | "source.sync" | "revision.land" | "proposal.open" | "proposal.merge" | "proposal.close"
 
 export interface Verification {
   readonly domain: string
@@ -18,7 +19,12 @@ export class Audit extends Context.Tag("Audit")<
   Audit,
   {
     /** Call it in the transaction of what it records. `details` holds names, numbers and counts, never a value or a key. */
-    readonly append: (domain: DomainRef, actor: string, action: AuditAction, details: object) => Effect.Effect<void, SqlError>
+    readonly append: (
+      domain: DomainRef,
+      actor: string,
+      action: AuditAction,
+      details: object
+    ) => Effect.Effect<void, SqlError>
     readonly verify: (domain: DomainRef) => Effect.Effect<Verification, SqlError>
   }
 >() {}

@@ -13,9 +13,24 @@ export class Proposals extends Context.Tag("Proposals")<
     /** Opens the Source's Proposal, or gives the open one its new title and hold. */
     readonly submit: (
       domain: Domain,
-      proposal: { readonly source: number; readonly author: string; readonly title: string; readonly hold: Hold | undefined }
+      proposal: {
+        readonly source: number
+        readonly author: string
+        readonly title: string
+        readonly hold: Hold | undefined
+      }
     ) => Effect.Effect<number, SqlError>
-    readonly markMerged: (domain: DomainRef, proposal: number, actor: string, revision: number) => Effect.Effect<void, SqlError>
-    readonly close: (domain: DomainRef, proposal: number, actor: string, reason: string) => Effect.Effect<void, SqlError>
+    readonly markMerged: (
+      domain: DomainRef,
+      proposal: number,
+      actor: string,
+      revision: number
+    ) => Effect.Effect<void, SqlError>
+    readonly close: (
+      domain: DomainRef,
+      proposal: number,
+      actor: string,
+      reason: string
+    ) => Effect.Effect<void, SqlError>
   }
 >() {}

@@ -57,7 +57,9 @@ export class Records extends Context.Tag("Records")<
       query: KindQuery & { readonly limit?: number | undefined },
       use: (kind: Kind, batches: Stream<ReadonlyArray<RecordValues>, SqlError>) => Effect.Effect<A, E, R>
     ) => Effect.Effect<A, E | ReadError, R>
-    readonly get: (query: RecordQuery) => Effect.Effect<{ readonly kind: Kind; readonly values: RecordValues }, ReadError>
+    readonly get: (
+      query: RecordQuery
+    ) => Effect.Effect<{ readonly kind: Kind; readonly values: RecordValues }, ReadError>
     /** Oldest first. A removed Record has a history too. */
     readonly history: (query: RecordQuery) => Effect.Effect<ReadonlyArray<HistoryEntry>, ReadError>
     readonly blame: (query: RecordQuery) => Effect.Effect<ReadonlyArray<Blame>, ReadError>

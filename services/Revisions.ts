@@ -49,7 +49,11 @@ export class Revisions extends Context.Tag("Revisions")<
     readonly pin: (rev: number) => Effect.Effect<void, RevisionDiscarded | SqlError>
     readonly propose: (rev: number, proposal: number) => Effect.Effect<void, SqlError>
     /** Call it under the Domain's lock. `summary` goes into the audit entry and the event. */
-    readonly land: (domain: DomainRef, rev: number, summary: object) => Effect.Effect<number, RevisionDiscarded | SqlError>
+    readonly land: (
+      domain: DomainRef,
+      rev: number,
+      summary: object
+    ) => Effect.Effect<number, RevisionDiscarded | SqlError>
     /** True when it was still pending. The caller must then delete its rows in the same transaction. */
     readonly discard: (rev: number) => Effect.Effect<boolean, SqlError>
     /** True while it is pending and in no Proposal. */

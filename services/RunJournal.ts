@@ -44,7 +44,11 @@ export class RunJournal extends Context.Tag("RunJournal")<
     readonly finish: (run: Run, ending: Ending) => Effect.Effect<void, RunSuperseded | SqlError>
     readonly report: (domain: DomainRef, run: number) => Effect.Effect<RunReport, NotFound | SqlError>
     /** Newest first. */
-    readonly list: (domain: DomainRef, source: number | undefined, limit: number) => Effect.Effect<ReadonlyArray<RunReport>, SqlError>
+    readonly list: (
+      domain: DomainRef,
+      source: number | undefined,
+      limit: number
+    ) => Effect.Effect<ReadonlyArray<RunReport>, SqlError>
     readonly deadLetters: (source: number) => Effect.Effect<ReadonlyArray<DeadLetter>, SqlError>
   }
 >() {}

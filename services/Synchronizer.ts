@@ -4,6 +4,7 @@ import * as Data from "effect/Data"
 import type * as Effect from "effect/Effect"
 import type { NotFound } from "../src/schema/lookup.js"
 import type { RunReport } from "../src/sync/report.js"
+import type { Progress } from "../src/sync/rows.js"
 
 export class SourceBusy extends Data.TaggedError("SourceBusy")<{ readonly source: string }> {
   override get message(): string {
@@ -12,13 +13,10 @@ export class SourceBusy extends Data.TaggedError("SourceBusy")<{ readonly source
 }
 
 /** The run is in the journal as failed, and changed nothing on `main`. */
-export class RunFailed extends Data.TaggedError("RunFailed")<{ readonly report: RunReport; readonly message: string }> {}
-
-export interface Progress {
-  readonly rows: number
-  /** How much of the input has been read. At 1 the rows are being compared and saved. */
-  readonly fraction: number
-}
+export class RunFailed extends Data.TaggedError("RunFailed")<{
+  readonly report: RunReport
+  readonly message: string
+}> {}
 
 export interface SyncRequest {
   readonly domain: string

@@ -14,7 +14,12 @@ export const AuditLive: Layer.Layer<Audit, never, SqlClient | Database> = Layer.
     const sql = yield* SqlClient
     const database = yield* Database
 
-    const append = Effect.fn("Audit.append")(function* (domain: DomainRef, actor: string, action: AuditAction, fields: object) {
+    const append = Effect.fn("Audit.append")(function* (
+      domain: DomainRef,
+      actor: string,
+      action: AuditAction,
+      fields: object
+    ) {
       const [head] = yield* sql<ChainEnd & { at: string }>`
         INSERT INTO lorebase.audit_heads AS head VALUES (${domain.id}, 1, ${CHAIN_START.hash})
         ON CONFLICT (domain_id) DO UPDATE SET seq = head.seq + 1

@@ -20,7 +20,8 @@ const NEEDS = [SqlClient, Audit, Database, Proposals, Revisions, Settings, Sourc
 type Needs = Context.Tag.Identifier<(typeof NEEDS)[number]>
 
 const LOCK_TIMEOUT_OR_DEADLOCK: ReadonlyArray<unknown> = ["55P03", "40P01"]
-const IN_USE = "A long query or sync is using the Domain's tables. Apply again once it has ended, or raise database.lock_timeout_s."
+const IN_USE =
+  "A long query or sync is using the Domain's tables. Apply again once it has ended, or raise database.lock_timeout_s."
 
 /** Carries a dry run's result out through the rollback. */
 class Rehearsed extends Data.TaggedError("Rehearsed")<{ readonly applied: Applied }> {}
@@ -46,10 +47,15 @@ export const CatalogLive: Layer.Layer<Catalog, never, Needs> = Layer.effect(
         applySchema(schema, options).pipe(
           Effect.tap((applied) => (options.dryRun ? new Rehearsed({ applied }) : Effect.void)),
           database.transaction,
-          Effect.mapError((error) => (error._tag === "SqlError" && LOCK_TIMEOUT_OR_DEADLOCK.includes(sqlStateOf(error)) ? new InUse() : error)),
+          Effect.mapError((error) =>
+            error._tag === "SqlError" && LOCK_TIMEOUT_OR_DEADLOCK.includes(sqlStateOf(error)) ? new InUse() : error
+          ),
           // The pause lets through the readers that queued behind this attempt.
           Effect.retry({ while: (error) => error._tag === "InUse", times: 2, schedule: Schedule.spaced("500 millis") }),
-          Effect.catchTags({ Rehearsed: ({ applied }) => Effect.succeed(applied), InUse: () => new SchemaRefused({ reasons: [IN_USE] }) }),
+          Effect.catchTags({
+            Rehearsed: ({ applied }) => Effect.succeed(applied),
+            InUse: () => new SchemaRefused({ reasons: [IN_USE] })
+          }),
           Effect.provide(context),
           Effect.withSpan("Catalog.apply")
         )

@@ -20,15 +20,21 @@ import { updateViews } from "./views.js"
 /** Takes the Domain's lock, and creates the Domain if it is new. */
 const claimDomain = Effect.fnUntraced(function* (name: string) {
   const [sql, revisions] = [yield* SqlClient, yield* Revisions]
-  const find = sql<{ id: number; name: string }>`SELECT id, name FROM lorebase.domains WHERE sql_schema = ${snakeCase(name)}`
+  const find = sql<{
+    id: number
+    name: string
+  }>`SELECT id, name FROM lorebase.domains WHERE sql_schema = ${snakeCase(name)}`
   if ((yield* find).length === 0) {
     const [created] = yield* sql<{ id: number; name: string }>`
       INSERT INTO lorebase.domains (name, sql_schema) VALUES (${name}, ${snakeCase(name)}) ON CONFLICT DO NOTHING RETURNING id, name`
-    if (created !== undefined) return { identity: { ...created, mainBranch: yield* revisions.createMainBranch(created) }, previous: undefined }
+    if (created !== undefined)
+      return { identity: { ...created, mainBranch: yield* revisions.createMainBranch(created) }, previous: undefined }
   }
   const existing = (yield* find)[0]!
   if (existing.name !== name) {
-    return yield* new SchemaRefused({ reasons: [`The Domain ${existing.name} has the SQL schema ${snakeCase(name)} already. Choose another id.`] })
+    return yield* new SchemaRefused({
+      reasons: [`The Domain ${existing.name} has the SQL schema ${snakeCase(name)} already. Choose another id.`]
+    })
   }
   yield* revisions.lockDomain(existing)
   const previous = (yield* currentDomain(sql, name))!
@@ -42,7 +48,10 @@ const closeOutdatedProposals = Effect.fnUntraced(function* (previous: Domain, ne
     const shapeIn = ({ model }: Domain) => {
       const source = sameMember(model.sources, before)
       const kind = source && targetKind(model, source)
-      return kind && JSON.stringify([planMapping(kind, source).fingerprint, kind.attributes.map(({ column }) => column).sort()])
+      return (
+        kind &&
+        JSON.stringify([planMapping(kind, source).fingerprint, kind.attributes.map(({ column }) => column).sort()])
+      )
     }
     if (shapeIn(previous) === shapeIn(next)) continue
     const open = yield* proposals.openFor(yield* sources.idOf(previous, before))
@@ -51,7 +60,10 @@ const closeOutdatedProposals = Effect.fnUntraced(function* (previous: Domain, ne
 })
 
 /** Call it in a transaction of its own. A dry run's caller rolls that back. */
-export const applySchema = Effect.fnUntraced(function* ({ document, text }: CheckedSchema, { actor, allowDataLoss, dryRun }: ApplyOptions) {
+export const applySchema = Effect.fnUntraced(function* (
+  { document, text }: CheckedSchema,
+  { actor, allowDataLoss, dryRun }: ApplyOptions
+) {
   const [sql, revisions] = [yield* SqlClient, yield* Revisions]
   const { identity, previous } = yield* claimDomain(document.domain.id)
   const next: Domain = { ...identity, model: evolve(previous?.model, document) }
@@ -66,7 +78,9 @@ export const applySchema = Effect.fnUntraced(function* ({ document, text }: Chec
   yield* sql`SELECT set_config('lock_timeout', ${`${(yield* Settings).database.lock_timeout_s}s`}, true)`
   const losses = yield* reshapeTables(previous, next)
   if (losses.length > 0 && !allowDataLoss && !dryRun) {
-    return yield* new SchemaRefused({ reasons: [...losses, "To go on, add --allow-data-loss. History keeps the values."] })
+    return yield* new SchemaRefused({
+      reasons: [...losses, "To go on, add --allow-data-loss. History keeps the values."]
+    })
   }
   yield* updateViews(sql, previous, next)
   if (dryRun) return { steps, losses, revision: null } satisfies Applied

@@ -9,8 +9,15 @@ import type { KindChange } from "./KindChange.js"
 
 const RENAME_HINT = "To rename it instead, keep its id; if it has none, give it one and apply that first."
 
-const aggregate = (sql: SqlClient, { isCurrent, live }: KindTables, expression: string): Effect.Effect<number, SqlError> =>
-  Effect.map(sql.unsafe<{ count: number }>(`SELECT ${expression} AS count FROM ${live} r WHERE ${isCurrent("r")}`), ([row]) => row!.count)
+const aggregate = (
+  sql: SqlClient,
+  { isCurrent, live }: KindTables,
+  expression: string
+): Effect.Effect<number, SqlError> =>
+  Effect.map(
+    sql.unsafe<{ count: number }>(`SELECT ${expression} AS count FROM ${live} r WHERE ${isCurrent("r")}`),
+    ([row]) => row!.count
+  )
 
 /** The sentence for each Attribute whose count is not zero. */
 const findings = (
@@ -20,10 +27,16 @@ const findings = (
   sentence: (subject: string, count: number) => string
 ): Effect.Effect<Array<string>, SqlError> =>
   Effect.forEach(attributes, ({ column, name }) =>
-    Effect.map(aggregate(change.sql, change, expression(column)), (count) => (count === 0 ? [] : [sentence(`${change.kind.name}.${name}`, count)]))
+    Effect.map(aggregate(change.sql, change, expression(column)), (count) =>
+      count === 0 ? [] : [sentence(`${change.kind.name}.${name}`, count)]
+    )
   ).pipe(Effect.map((sentences) => sentences.flat()))
 
-export const lossFromDroppedKind = (sql: SqlClient, domain: Domain, kind: Kind): Effect.Effect<Array<string>, SqlError> =>
+export const lossFromDroppedKind = (
+  sql: SqlClient,
+  domain: Domain,
+  kind: Kind
+): Effect.Effect<Array<string>, SqlError> =>
   Effect.map(aggregate(sql, tablesOf(domain, kind), "count(*)"), (count) =>
     count === 0 ? [] : [`Dropping ${kind.name} drops ${counted(count, "Record")}. ${RENAME_HINT}`]
   )
@@ -51,13 +64,15 @@ export const brokenConstraints = (change: KindChange): Effect.Effect<Array<strin
       change,
       newly("required"),
       (column) => `count(*) - count(${column})`,
-      (subject, count) => `${subject} cannot be required: it has no value in ${counted(count, "Record")}. Sync the values in first.`
+      (subject, count) =>
+        `${subject} cannot be required: it has no value in ${counted(count, "Record")}. Sync the values in first.`
     ),
     findings(
       change,
       newly("unique"),
       (column) => `count(${column}) - count(DISTINCT ${column})`,
-      (subject, count) => `${subject} cannot be unique: it repeats an earlier value in ${counted(count, "Record")}. Fix them first.`
+      (subject, count) =>
+        `${subject} cannot be unique: it repeats an earlier value in ${counted(count, "Record")}. Fix them first.`
     ),
     (required, unique) => [...required, ...unique]
   )

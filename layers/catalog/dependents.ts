@@ -15,7 +15,10 @@ export interface Dependent {
 const breaking = (dependent: string, view: string, why = ""): SchemaRefused =>
   new SchemaRefused({ reasons: [`The change to ${view} would break ${dependent}${why}. Change or drop that first.`] })
 
-export const dependentsOf = (sql: SqlClient, view: string): Effect.Effect<ReadonlyArray<Dependent>, SqlError> => sql<Dependent>`
+export const dependentsOf = (
+  sql: SqlClient,
+  view: string
+): Effect.Effect<ReadonlyArray<Dependent>, SqlError> => sql<Dependent>`
   SELECT DISTINCT
     coalesce(quote_ident(n.nspname) || '.' || quote_ident(c.relname), pg_describe_object(d.classid, d.objid, d.objsubid)) AS name,
     CASE WHEN c.relkind = 'v' THEN
@@ -30,7 +33,11 @@ export const dependentsOf = (sql: SqlClient, view: string): Effect.Effect<Readon
     AND r.ev_class IS DISTINCT FROM d.refobjid`
 
 /** Points each dependent view at what now has the view's name. It keeps its own grants and dependents. */
-export const rebind = (sql: SqlClient, view: string, dependents: ReadonlyArray<Dependent>): Effect.Effect<void, SchemaRefused | SqlError> =>
+export const rebind = (
+  sql: SqlClient,
+  view: string,
+  dependents: ReadonlyArray<Dependent>
+): Effect.Effect<void, SchemaRefused | SqlError> =>
   Effect.forEach(
     dependents,
     ({ name, statement }): Effect.Effect<unknown, SchemaRefused | SqlError> =>

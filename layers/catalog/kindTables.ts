@@ -7,7 +7,11 @@ import { columnDefinition, type KindTables } from "../../src/store/tables.js"
 import type { KindChange } from "./KindChange.js"
 
 /** docs/storage.md explains each column. The widest come first, so that none is padded. */
-export const createTables = (sql: SqlClient, { live, past }: KindTables, kind: Kind): Effect.Effect<unknown, SqlError> => {
+export const createTables = (
+  sql: SqlClient,
+  { live, past }: KindTables,
+  kind: Kind
+): Effect.Effect<unknown, SqlError> => {
   const values = kind.attributes.map(columnDefinition).join(", ")
   return sql.unsafe(`
     CREATE TABLE ${live} (
@@ -28,15 +32,21 @@ export const addColumns = ({ earlier, kind, live, past, sql }: KindChange): Effe
     .filter(({ column }) => !earlier.attributes.some((attribute) => attribute.column === column))
     .map((attribute) => `ADD COLUMN ${columnDefinition(attribute)}`)
     .join(", ")
-  return additions === "" ? Effect.void : sql.unsafe(`ALTER TABLE ${live} ${additions}; ALTER TABLE ${past} ${additions}`)
+  return additions === ""
+    ? Effect.void
+    : sql.unsafe(`ALTER TABLE ${live} ${additions}; ALTER TABLE ${past} ${additions}`)
 }
 
 /** A Kind that has had no rows gets its indexes with its first ones. */
 export const updateIndexes = (change: KindChange, hasHistory: boolean): Effect.Effect<unknown, SqlError> => {
   const [before, after] = [indexesOf(change, change.earlier), indexesOf(change, change.kind)]
   const statements = [
-    ...before.filter((index) => !after.some(({ name }) => name === index.name)).map(({ name }) => `DROP INDEX IF EXISTS lorebase.${name}`),
-    ...after.filter((index) => hasHistory && !before.some(({ name }) => name === index.name)).map(({ statement }) => statement)
+    ...before
+      .filter((index) => !after.some(({ name }) => name === index.name))
+      .map(({ name }) => `DROP INDEX IF EXISTS lorebase.${name}`),
+    ...after
+      .filter((index) => hasHistory && !before.some(({ name }) => name === index.name))
+      .map(({ statement }) => statement)
   ]
   return Effect.forEach(statements, (statement) => change.sql.unsafe(statement))
 }

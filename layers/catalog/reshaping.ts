@@ -44,7 +44,8 @@ export const reshapeTables = (
       }
     }
     for (const kind of previous?.model.kinds ?? []) {
-      if (sameMember(next.model.kinds, kind) === undefined) losses.push(...(yield* lossFromDroppedKind(sql, next, kind)))
+      if (sameMember(next.model.kinds, kind) === undefined)
+        losses.push(...(yield* lossFromDroppedKind(sql, next, kind)))
     }
     return losses
   })

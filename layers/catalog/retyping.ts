@@ -22,7 +22,10 @@ const convertRows = (change: KindChange, conversions: ReadonlyArray<Conversion>,
   Effect.gen(function* () {
     const { database, earlier, kind, sql } = change
     const keyParts = keyAttributes(kind)
-    const needed = [...conversions.map(({ from }) => from), ...keyParts.map((part) => sameMember(earlier.attributes, part)!)]
+    const needed = [
+      ...conversions.map(({ from }) => from),
+      ...keyParts.map((part) => sameMember(earlier.attributes, part)!)
+    ]
     const keyPlaces = keyParts.map((part) => needed.findIndex(({ number }) => number === part.number))
     const read = rowReader(needed.map(({ type }) => type))
     const encodeKey = keyEncoder(keyParts.map(({ type }) => type))
@@ -33,13 +36,17 @@ const convertRows = (change: KindChange, conversions: ReadonlyArray<Conversion>,
       const value = text === null ? null : conversion.convert(text)
       const isLost = value instanceof Rejection || (value === null && keyParts.includes(conversion.to))
       if (!isLost) return value
-      const sample = value?.misfit.about(value.text, isSensitive(conversion.from) || isSensitive(conversion.to)) ?? "One becomes empty"
+      const sample =
+        value?.misfit.about(value.text, isSensitive(conversion.from) || isSensitive(conversion.to)) ??
+        "One becomes empty"
       if (!misfits.has(conversion)) misfits.set(conversion, { count: 0, sample })
       misfits.get(conversion)!.count++
       return null
     }
     const convertRow = ([tid, key, ...cells]: Array<Value>): Array<Value> => {
-      const values = read(cells).map((value, index) => (index < conversions.length ? convert(conversions[index]!, value) : value))
+      const values = read(cells).map((value, index) =>
+        index < conversions.length ? convert(conversions[index]!, value) : value
+      )
       const parts = keyPlaces.map((place) => values[place]!)
       const written = writers.map((write, index) => (values[index] === null ? null : write(values[index]!)))
       return [tid!, parts.every((part) => part !== null) ? encodeKey(parts) : key!, ...written]
@@ -51,8 +58,9 @@ const convertRows = (change: KindChange, conversions: ReadonlyArray<Conversion>,
       FROM jsonb_array_elements($1) row WHERE ctid = (row ->> 0)::tid`
     // Each batch has to find its rows by address. A hash join would scan the whole table for each.
     yield* sql`SET LOCAL enable_hashjoin = off; SET LOCAL enable_mergejoin = off`
-    yield* Stream.runForEach(database.cursor(`SELECT ctid, key, ${selectList(needed, "r")} FROM ${table} r WHERE ${condition}`), ({ rows }) =>
-      sql.unsafe(update, [JSON.stringify(rows.map(convertRow))])
+    yield* Stream.runForEach(
+      database.cursor(`SELECT ctid, key, ${selectList(needed, "r")} FROM ${table} r WHERE ${condition}`),
+      ({ rows }) => sql.unsafe(update, [JSON.stringify(rows.map(convertRow))])
     )
     yield* sql`SET LOCAL enable_hashjoin = DEFAULT; SET LOCAL enable_mergejoin = DEFAULT`
     return misfits
@@ -69,7 +77,9 @@ export const retype = (change: KindChange): Effect.Effect<Array<string>, SchemaR
       `${kind.name}.${to.name}: ${counted(count, "value")} cannot become ${formatType(to.definition.type)}. ${sample}.`
     const distinctKeys = conversions.some(touchesKey)
       ? Effect.map(
-          sql.unsafe<{ count: number }>(`SELECT count(*) FROM (SELECT key FROM ${live} r WHERE ${isCurrent("r")} UNION SELECT key FROM ${past}) keys`),
+          sql.unsafe<{ count: number }>(
+            `SELECT count(*) FROM (SELECT key FROM ${live} r WHERE ${isCurrent("r")} UNION SELECT key FROM ${past}) keys`
+          ),
           ([row]) => row!.count
         )
       : Effect.succeed(0)
@@ -79,10 +89,14 @@ export const retype = (change: KindChange): Effect.Effect<Array<string>, SchemaR
     const former = [...(yield* convertRows(change, conversions, past, "true"))]
     const lostKey = [...current, ...former].find(([conversion]) => touchesKey(conversion))
     if (lostKey !== undefined) {
-      return yield* new SchemaRefused({ reasons: [`${describe(lostKey)} Every key has to convert, those of removed Records too.`] })
+      return yield* new SchemaRefused({
+        reasons: [`${describe(lostKey)} Every key has to convert, those of removed Records too.`]
+      })
     }
     if ((yield* distinctKeys) < keysBefore) {
-      return yield* new SchemaRefused({ reasons: [`Under the new type, two Records of ${kind.name} would have the same key. Keep the old type.`] })
+      return yield* new SchemaRefused({
+        reasons: [`Under the new type, two Records of ${kind.name} would have the same key. Keep the old type.`]
+      })
     }
     return current.map(describe)
   })

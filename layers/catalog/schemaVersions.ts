@@ -19,14 +19,25 @@ export const currentDomain = (sql: SqlClient, name: string): Effect.Effect<Domai
 
 export const currentDocument = (sql: SqlClient, domain: DomainRef): Effect.Effect<string, SqlError> =>
   Effect.map(
-    sql<{ document: string }>`SELECT document FROM lorebase.schema_versions WHERE domain_id = ${domain.id} ORDER BY landing DESC LIMIT 1`,
+    sql<{
+      document: string
+    }>`SELECT document FROM lorebase.schema_versions WHERE domain_id = ${domain.id} ORDER BY landing DESC LIMIT 1`,
     ([version]) => version!.document
   )
 
-export const listVersions = (sql: SqlClient, domain: DomainRef): Effect.Effect<ReadonlyArray<SchemaVersion>, SqlError> =>
+export const listVersions = (
+  sql: SqlClient,
+  domain: DomainRef
+): Effect.Effect<ReadonlyArray<SchemaVersion>, SqlError> =>
   sql<SchemaVersion>`SELECT rev, landing, model FROM lorebase.schema_versions WHERE domain_id = ${domain.id} ORDER BY landing`
 
-export const addVersion = (sql: SqlClient, domain: Domain, rev: number, landing: number, text: string): Effect.Effect<unknown, SqlError> =>
+export const addVersion = (
+  sql: SqlClient,
+  domain: Domain,
+  rev: number,
+  landing: number,
+  text: string
+): Effect.Effect<unknown, SqlError> =>
   sql`INSERT INTO lorebase.schema_versions VALUES (${rev}, ${domain.id}, ${landing}, ${text}, ${JSON.stringify(domain.model)})`
 
 /** For a file that says the same in other words, such as with a new comment. */

@@ -24,12 +24,18 @@ const renames = (before: ReadonlyArray<Named>, after: ReadonlyArray<Named>): Arr
     .filter(({ from, to }) => (to === undefined ? taken.has(from) : to !== from))
   return [
     ...moves.map(({ from, spare }) => [quoteIdentifier(from), quoteIdentifier(spare)] as const),
-    ...moves.flatMap(({ spare, to }) => (to === undefined ? [] : [[quoteIdentifier(spare), quoteIdentifier(to)] as const]))
+    ...moves.flatMap(({ spare, to }) =>
+      to === undefined ? [] : [[quoteIdentifier(spare), quoteIdentifier(to)] as const]
+    )
   ]
 }
 
 /** Brings the Domain's SQL views from one schema to the next, and keeps their grants and users' views on them. */
-export const updateViews = (sql: SqlClient, previous: Domain | undefined, next: Domain): Effect.Effect<void, SchemaRefused | SqlError> =>
+export const updateViews = (
+  sql: SqlClient,
+  previous: Domain | undefined,
+  next: Domain
+): Effect.Effect<void, SchemaRefused | SqlError> =>
   Effect.gen(function* () {
     const schemaName = snakeCase(next.name)
     const schema = quoteIdentifier(schemaName)
@@ -41,13 +47,19 @@ export const updateViews = (sql: SqlClient, previous: Domain | undefined, next: 
 
     const replace = Effect.fnUntraced(function* (earlier: View, view: View) {
       const name = qualified(view.name)
-      for (const [from, to] of renames(earlier.columns, view.columns)) yield* sql.unsafe(`ALTER VIEW ${name} RENAME COLUMN ${from} TO ${to}`)
+      for (const [from, to] of renames(earlier.columns, view.columns))
+        yield* sql.unsafe(`ALTER VIEW ${name} RENAME COLUMN ${from} TO ${to}`)
       if (earlier.columns.every((column) => counterpart(view.columns, column)?.type === column.type)) {
         // In place, which disturbs nothing. Postgres then takes new columns only at the end.
-        const order = yield* sql<{ attname: string }>`SELECT attname FROM pg_attribute WHERE attrelid = to_regclass(${name}) ORDER BY attnum`
+        const order = yield* sql<{
+          attname: string
+        }>`SELECT attname FROM pg_attribute WHERE attrelid = to_regclass(${name}) ORDER BY attnum`
         const places = new Map(order.map(({ attname }, place) => [attname, place]))
         const placeOf = (column: Named) => places.get(column.name) ?? places.size
-        return yield* define("CREATE OR REPLACE", { ...view, columns: view.columns.toSorted((a, b) => placeOf(a) - placeOf(b)) })
+        return yield* define("CREATE OR REPLACE", {
+          ...view,
+          columns: view.columns.toSorted((a, b) => placeOf(a) - placeOf(b))
+        })
       }
       const dependents = yield* dependentsOf(sql, name)
       yield* sql.unsafe(`ALTER VIEW ${name} RENAME TO _replaced`)
@@ -57,15 +69,20 @@ export const updateViews = (sql: SqlClient, previous: Domain | undefined, next: 
       yield* sql.unsafe(`DROP VIEW ${qualified("_replaced")}`)
     })
 
-    if ((yield* sql`SELECT FROM pg_namespace WHERE nspname = ${schemaName}`).length === 0) yield* sql.unsafe(`CREATE SCHEMA ${schema}`)
-    const relations = yield* sql<{ relname: string }>`SELECT relname FROM pg_class WHERE relnamespace = to_regnamespace(${schema})`
+    if ((yield* sql`SELECT FROM pg_namespace WHERE nspname = ${schemaName}`).length === 0)
+      yield* sql.unsafe(`CREATE SCHEMA ${schema}`)
+    const relations = yield* sql<{
+      relname: string
+    }>`SELECT relname FROM pg_class WHERE relnamespace = to_regnamespace(${schema})`
     const existing = new Set(relations.map(({ relname }) => relname))
     // A view that someone dropped is made again.
     const before = (previous === undefined ? [] : viewsOf(previous)).filter(({ name }) => existing.has(name))
     const after = viewsOf(next)
     const clash = after.find(({ name }) => existing.has(name) && !before.some((ours) => ours.name === name))
     if (clash !== undefined) {
-      return yield* new SchemaRefused({ reasons: [`${spoken(clash.name)} exists already, and is not Scribe's. Rename it, the Kind or the Domain.`] })
+      return yield* new SchemaRefused({
+        reasons: [`${spoken(clash.name)} exists already, and is not Scribe's. Rename it, the Kind or the Domain.`]
+      })
     }
 
     for (const { name } of before.filter((view) => counterpart(after, view) === undefined)) {

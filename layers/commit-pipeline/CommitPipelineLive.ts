@@ -21,43 +21,64 @@ import { proposeAndMerge } from "./merging.js"
 import { settle } from "./settling.js"
 import { stageRows } from "./staging.js"
 
-export const CommitPipelineLive: Layer.Layer<CommitPipeline, never, SqlClient | Database | Settings | Catalog | Revisions | Proposals> =
-  Layer.effect(
-    CommitPipeline,
-    Effect.gen(function* () {
-      const { sources: limits, worker } = (yield* Settings).scribe
-      const store = { sql: yield* SqlClient, database: yield* Database, revisions: yield* Revisions }
-      const merger = { catalog: yield* Catalog, proposals: yield* Proposals, principal: worker.principal }
-      const { revisions } = store
+export const CommitPipelineLive: Layer.Layer<
+  CommitPipeline,
+  never,
+  SqlClient | Database | Settings | Catalog | Revisions | Proposals
+> = Layer.effect(
+  CommitPipeline,
+  Effect.gen(function* () {
+    const { sources: limits, worker } = (yield* Settings).scribe
+    const store = { sql: yield* SqlClient, database: yield* Database, revisions: yield* Revisions }
+    const merger = { catalog: yield* Catalog, proposals: yield* Proposals, principal: worker.principal }
+    const { revisions } = store
 
-      const openDraft = Effect.fnUntraced(function* (snapshot: Snapshot) {
-        const { domain, input, kind, run } = snapshot
-        yield* discard(store, domain, yield* revisions.abandoned(domain))
-        const revision = { origin: "source_sync", actor: worker.principal, kind: kind.number, source: run.source.id, run: run.id, inputName: input.name } as const
-        // If this fails too, the rows stay invisible and the Domain's next run discards them.
-        const discardUnlessCommitted = (rev: number) =>
-          discard(store, domain, [{ rev, kind: kind.number }]).pipe(Effect.whenEffect(revisions.isUnproposed(rev)), Effect.ignore)
-        const rev = yield* Effect.acquireRelease(revisions.open(domain, revision), discardUnlessCommitted)
-        return { ...snapshot, ...store, ...tablesOf(domain, kind), rev } satisfies Draft
-      })
-
-      const stage = Effect.fn("CommitPipeline.stage")(function* <E>(snapshot: Snapshot, read: (skip: Skip | undefined) => Stream<MappedBatch, E>) {
-        const draft = yield* openDraft(snapshot)
-        const isFirstLoad = !(yield* revisions.anyLanded(draft.domain, draft.kind.number))
-        const digest = yield* digesterFor(draft)
-        const lastWritten = new LastWritten(isFirstLoad ? [] : yield* lastWrittenDigests(draft))
-        const skip: Skip = (identity, line) => lastWritten.claim(digest(identity).words, line)
-        const written = yield* stageRows(draft, read(lastWritten.size > 0 ? skip : undefined), digest, limits.commit_batch)
-
-        // A dry run of a first load compares nothing, and leaves the real one its head start.
-        if (!(isFirstLoad && draft.run.dryRun)) yield* buildMissingIndexes(draft)
-        yield* refreshStatistics(draft, written.rows)
-        const findings = { ...written, lastWritten, isFirstLoad, mayRepeatKeys: written.keys.hasRepeats() }
-        const settled = yield* settle(draft, findings, limits.max_row_errors)
-        const hold = holdOn(settled.difference, draft.source.definition.max_removed_fraction)
-        return { ...settled, hold, commit: proposeAndMerge(merger, draft, settled.difference, hold) }
-      })
-
-      return { stage }
+    const openDraft = Effect.fnUntraced(function* (snapshot: Snapshot) {
+      const { domain, input, kind, run } = snapshot
+      yield* discard(store, domain, yield* revisions.abandoned(domain))
+      const revision = {
+        origin: "source_sync",
+        actor: worker.principal,
+        kind: kind.number,
+        source: run.source.id,
+        run: run.id,
+        inputName: input.name
+      } as const
+      // If this fails too, the rows stay invisible and the Domain's next run discards them.
+      const discardUnlessCommitted = (rev: number) =>
+        discard(store, domain, [{ rev, kind: kind.number }]).pipe(
+          Effect.whenEffect(revisions.isUnproposed(rev)),
+          Effect.ignore
+        )
+      const rev = yield* Effect.acquireRelease(revisions.open(domain, revision), discardUnlessCommitted)
+      return { ...snapshot, ...store, ...tablesOf(domain, kind), rev } satisfies Draft
     })
-  )
+
+    const stage = Effect.fn("CommitPipeline.stage")(function* <E>(
+      snapshot: Snapshot,
+      read: (skip: Skip | undefined) => Stream<MappedBatch, E>
+    ) {
+      const draft = yield* openDraft(snapshot)
+      const isFirstLoad = !(yield* revisions.anyLanded(draft.domain, draft.kind.number))
+      const digest = yield* digesterFor(draft)
+      const lastWritten = new LastWritten(isFirstLoad ? [] : yield* lastWrittenDigests(draft))
+      const skip: Skip = (identity, line) => lastWritten.claim(digest(identity).words, line)
+      const written = yield* stageRows(
+        draft,
+        read(lastWritten.size > 0 ? skip : undefined),
+        digest,
+        limits.commit_batch
+      )
+
+      // A dry run of a first load compares nothing, and leaves the real one its head start.
+      if (!(isFirstLoad && draft.run.dryRun)) yield* buildMissingIndexes(draft)
+      yield* refreshStatistics(draft, written.rows)
+      const findings = { ...written, lastWritten, isFirstLoad, mayRepeatKeys: written.keys.repeats() > 0 }
+      const settled = yield* settle(draft, findings, limits.max_row_errors)
+      const hold = holdOn(settled.difference, draft.source.definition.max_removed_fraction)
+      return { ...settled, hold, commit: proposeAndMerge(merger, draft, settled.difference, hold) }
+    })
+
+    return { stage }
+  })
+)

@@ -22,7 +22,8 @@ export interface Draft extends Snapshot, Store, KindTables {
 export const replaces = ({ isCurrent, rev }: Draft): string => `s.rev = ${rev} AND c.key = s.key AND ${isCurrent("c")}`
 
 /** The condition for the current rows that the Source last wrote. */
-export const isLastWritten = ({ isCurrent, source }: Draft): string => `c.source = ${source.number} AND ${isCurrent("c")}`
+export const isLastWritten = ({ isCurrent, source }: Draft): string =>
+  `c.source = ${source.number} AND ${isCurrent("c")}`
 
 /** The rows `(digest, place)` of a parameter that holds digests end to end. */
 export const unpackDigests = (parameter: string): string =>

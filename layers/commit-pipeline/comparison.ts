@@ -11,7 +11,9 @@ const REMOVALS_AT_ONCE = 1_000_000
 /** Unstages rows that are only spelled differently. The current row takes their digest, so the next run skips them. */
 export const unstageUnchanged = (draft: Draft): Effect.Effect<void, SqlError> => {
   const { live, plan, run, source, sql } = draft
-  const isSame = plan.fields.map(({ attribute }) => `${comparable(attribute, "s")} IS NOT DISTINCT FROM ${comparable(attribute, "c")}`)
+  const isSame = plan.fields.map(
+    ({ attribute }) => `${comparable(attribute, "s")} IS NOT DISTINCT FROM ${comparable(attribute, "c")}`
+  )
   const unstage = `DELETE FROM ${live} s USING ${live} c WHERE ${replaces(draft)} AND ${isSame.join(" AND ")}`
   return Effect.asVoid(
     sql.unsafe(
@@ -26,7 +28,9 @@ export const unstageUnchanged = (draft: Draft): Effect.Effect<void, SqlError> =>
 /** A Source owns the Attributes that it maps. The others keep the values that they have. */
 export const keepUnmappedValues = (draft: Draft): Effect.Effect<void, SqlError> => {
   const { kind, live, plan, sql } = draft
-  const columns = kind.attributes.filter((attribute) => !plan.fields.some((field) => field.attribute === attribute)).map(({ column }) => column)
+  const columns = kind.attributes
+    .filter((attribute) => !plan.fields.some((field) => field.attribute === attribute))
+    .map(({ column }) => column)
   if (columns.length === 0) return Effect.void
   return Effect.asVoid(
     sql.unsafe(`
@@ -55,7 +59,9 @@ export const unstageRemovals = ({ live, rev, sql }: Draft): Effect.Effect<void, 
 export const measure = (draft: Draft): Effect.Effect<Omit<Difference, "held">, SqlError> => {
   const { isCurrent, live, plan, rev, sql } = draft
   const attributes = plan.fields.map(({ attribute }) => attribute)
-  const blankings = attributes.map(({ column }) => `count(*) FILTER (WHERE s.${column} IS NULL AND c.${column} IS NOT NULL AND NOT s.dead)`)
+  const blankings = attributes.map(
+    ({ column }) => `count(*) FILTER (WHERE s.${column} IS NULL AND c.${column} IS NOT NULL AND NOT s.dead)`
+  )
   return Effect.map(
     sql.unsafe<{ added: number; changed: number; removed: number; blanked: Array<number> }>(`
       SELECT
@@ -65,6 +71,9 @@ export const measure = (draft: Draft): Effect.Effect<Omit<Difference, "held">, S
         to_json(ARRAY[${blankings.join(", ")}]) AS blanked
       FROM ${live} s LEFT JOIN ${live} c ON c.key = s.key AND ${isCurrent("c")}
       WHERE s.rev = ${rev}`),
-    ([counts]) => ({ ...counts!, blanked: attributes.map(({ name }, index) => ({ attribute: name, records: counts!.blanked[index]! })) })
+    ([counts]) => ({
+      ...counts!,
+      blanked: attributes.map(({ name }, index) => ({ attribute: name, records: counts!.blanked[index]! }))
+    })
   )
 }

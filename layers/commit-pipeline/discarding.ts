@@ -17,9 +17,8 @@ export const discard = (
   Effect.forEach(
     pending,
     ({ kind, rev }) =>
-      sql.unsafe(`DELETE FROM ${tablesOf(domain, { number: kind }).live} WHERE rev = ${rev}`).pipe(
-        Effect.whenEffect(revisions.discard(rev)),
-        database.transaction
-      ),
+      sql
+        .unsafe(`DELETE FROM ${tablesOf(domain, { number: kind }).live} WHERE rev = ${rev}`)
+        .pipe(Effect.whenEffect(revisions.discard(rev)), database.transaction),
     { discard: true }
   )

@@ -5,12 +5,30 @@ import type { Difference } from "../../src/sync/holds.js"
 import { type Draft, replaces } from "./Draft.js"
 
 /** Makes the staged rows current where they lie, and moves the rows that they replace to `past`. Needs the Domain's lock. */
-export const land = (draft: Draft, { added, changed, removed }: Difference): Effect.Effect<number, RevisionDiscarded | SqlError> =>
+export const land = (
+  draft: Draft,
+  { added, changed, removed }: Difference
+): Effect.Effect<number, RevisionDiscarded | SqlError> =>
   Effect.gen(function* () {
     const { domain, kind, live, past, rev, revisions, run, sql } = draft
-    const landing = yield* revisions.land(domain, rev, { kind: kind.name, source: run.source.name, run: run.id, added, changed, removed })
+    const landing = yield* revisions.land(domain, rev, {
+      kind: kind.name,
+      source: run.source.name,
+      run: run.id,
+      added,
+      changed,
+      removed
+    })
     if (changed + removed > 0) {
-      const columns = ["rev", "branch", "source", "locator", "key", "set_by", ...kind.attributes.map(({ column }) => column)]
+      const columns = [
+        "rev",
+        "branch",
+        "source",
+        "locator",
+        "key",
+        "set_by",
+        ...kind.attributes.map(({ column }) => column)
+      ]
       yield* sql.unsafe(`
         WITH replaced AS (
           DELETE FROM ${live} c USING ${live} s WHERE ${replaces(draft)} AND c.rev <> ${rev} RETURNING c.*

@@ -17,14 +17,22 @@ const packedDigests = (
   parameters: ReadonlyArray<unknown> = []
 ): Effect.Effect<Array<Uint8Array>, SqlError> =>
   database
-    .transaction(sql.unsafe<{ part: Buffer }>(`SELECT string_agg(digest, '') AS part FROM (${rows}) c GROUP BY locator >> 14`, parameters))
+    .transaction(
+      sql.unsafe<{ part: Buffer }>(
+        `SELECT string_agg(digest, '') AS part FROM (${rows}) c GROUP BY locator >> 14`,
+        parameters
+      )
+    )
     .pipe(Effect.map((parts) => parts.map(({ part }) => part)))
 
 export const lastWrittenDigests = (draft: Draft): Effect.Effect<Array<Uint8Array>, SqlError> =>
   packedDigests(draft, `SELECT digest, locator FROM ${draft.live} c WHERE ${isLastWritten(draft)}`)
 
 /** Of the rows last written, those whose key is staged or belongs to a failed row. */
-export const contestedDigests = (draft: Draft, failedKeys: ReadonlyArray<string>): Effect.Effect<Array<Uint8Array>, SqlError> =>
+export const contestedDigests = (
+  draft: Draft,
+  failedKeys: ReadonlyArray<string>
+): Effect.Effect<Array<Uint8Array>, SqlError> =>
   packedDigests(
     draft,
     `SELECT c.digest, c.locator FROM ${draft.live} s, ${draft.live} c WHERE ${replaces(draft)} AND c.source = ${draft.source.number}

@@ -46,7 +46,12 @@ export const settleRepeatedKeys = (
   return Effect.map(sql.unsafe<{ lines: Array<number> }>(statement, parameters), (clashes) =>
     clashes
       .flatMap(({ lines }) =>
-        clashErrors(draft.input.name, lines, column, (others) => `Duplicate key: it is also at ${others}, with other values. Keep one of the rows`)
+        clashErrors(
+          draft.input.name,
+          lines,
+          column,
+          (others) => `Duplicate key: it is also at ${others}, with other values. Keep one of the rows`
+        )
       )
       .filter(({ line }) => !failedAlready.has(line))
   )

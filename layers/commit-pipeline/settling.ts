@@ -28,7 +28,14 @@ export const settle = (
     yield* draft.revisions.pin(draft.rev)
     const limit = maxErrors + 2
     const failed = earlier.filter(({ key }) => key !== undefined)
-    const unchanged = lastWritten.accountFor(isFirstLoad ? [] : yield* contestedDigests(draft, failed.map(({ key }) => key!)))
+    const unchanged = lastWritten.accountFor(
+      isFirstLoad
+        ? []
+        : yield* contestedDigests(
+            draft,
+            failed.map(({ key }) => key!)
+          )
+    )
     const hasSuspects = mayRepeatKeys || unchanged.lines.length > 0 || failed.length > 0
     let errors = hasSuspects ? yield* settleRepeatedKeys(draft, unchanged, failed, limit) : []
     if (!isFirstLoad) yield* unstageUnchanged(draft)
@@ -47,5 +54,9 @@ export const settle = (
 
     const isAllNew = isFirstLoad && !hasSuspects && errors.length === 0
     const counts = isAllNew ? { added: rows, changed: 0, removed: 0, blanked: [] } : yield* measure(draft)
-    return { difference: { ...counts, held: lastWritten.size }, errors, removalsWaiting: isClean() ? 0 : gone.length / DIGEST_BYTES }
+    return {
+      difference: { ...counts, held: lastWritten.size },
+      errors,
+      removalsWaiting: isClean() ? 0 : gone.length / DIGEST_BYTES
+    }
   }).pipe(draft.database.transaction, Effect.withSpan("CommitPipeline.settle"))

@@ -47,9 +47,9 @@ export const stageRows = <E>(
       { capacity: WAITING_BATCHES }
     )
 
-    for (let isDone = false; !isDone; ) {
+    for (let isDone = false; !isDone;) {
       const data: Array<Uint8Array> = []
-      for (let [rows, size] = [0, 0]; !isDone && rows < commitBatch && size < MOST_UNWRITTEN_BYTES; ) {
+      for (let [rows, size] = [0, 0]; !isDone && rows < commitBatch && size < MOST_UNWRITTEN_BYTES;) {
         const [waiting, done] = yield* mailbox.takeAll
         isDone = done
         for (const batch of waiting) {
@@ -58,7 +58,8 @@ export const stageRows = <E>(
           size += batch.bytes.length
         }
       }
-      if (data.length > 0) yield* database.transaction(Effect.zipRight(revisions.pin(rev), database.copyIn(statement, data)))
+      if (data.length > 0)
+        yield* database.transaction(Effect.zipRight(revisions.pin(rev), database.copyIn(statement, data)))
     }
     return written
   }).pipe(Effect.scoped)

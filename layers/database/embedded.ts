@@ -21,7 +21,9 @@ const startThread = (dataFolder: string, unavailable: (cause: unknown) => Databa
   Effect.acquireRelease(
     Effect.tryPromise({
       try: async () => {
-        const thread = new Worker(createRequire(import.meta.url).resolve("#embedded-engine"), { workerData: dataFolder })
+        const thread = new Worker(createRequire(import.meta.url).resolve("#embedded-engine"), {
+          workerData: dataFolder
+        })
         // A thread that fails closes its connections, and their queries report it.
         const exited = new Promise((resolve) => thread.on("error", () => undefined).once("exit", resolve))
         await once(thread, "message")
@@ -38,14 +40,24 @@ const socketTo = (thread: Worker): Duplex => {
   thread.postMessage(port2, [port2])
   const stream = portStream(port1)
   const nothing = () => stream
-  return Object.assign(stream, { connect: () => process.nextTick(() => stream.emit("connect")), setNoDelay: nothing, ref: nothing, unref: nothing })
+  return Object.assign(stream, {
+    connect: () => process.nextTick(() => stream.emit("connect")),
+    setNoDelay: nothing,
+    ref: nothing,
+    unref: nothing
+  })
 }
 
 /** Opens the database in `folder` for this process alone, after waiting its turn. */
-export const openEmbedded = (folder: string, mayCreate: boolean): Effect.Effect<Engine, DatabaseMissing | DatabaseUnavailable, Scope> =>
+export const openEmbedded = (
+  folder: string,
+  mayCreate: boolean
+): Effect.Effect<Engine, DatabaseMissing | DatabaseUnavailable, Scope> =>
   Effect.gen(function* () {
     const unavailable = (cause: unknown) =>
-      new DatabaseUnavailable({ message: `The embedded database in ${folder} cannot be opened: ${messageOf(cause)}. Check the folder, or set database.dsn.` })
+      new DatabaseUnavailable({
+        message: `The embedded database in ${folder} cannot be opened: ${messageOf(cause)}. Check the folder, or set database.dsn.`
+      })
     const dataFolder = join(folder, "postgres")
     if (!existsSync(dataFolder)) {
       if (!mayCreate) return yield* new DatabaseMissing({ folder })
@@ -61,7 +73,13 @@ export const openEmbedded = (folder: string, mayCreate: boolean): Effect.Effect<
     const { thread } = yield* startThread(dataFolder, unavailable)
 
     // Every option is given, so that no PG* variable that is meant for a server applies here.
-    const pool = yield* openPool({ user: "postgres", database: "postgres", ssl: false, options: " ", stream: () => socketTo(thread) })
+    const pool = yield* openPool({
+      user: "postgres",
+      database: "postgres",
+      ssl: false,
+      options: " ",
+      stream: () => socketTo(thread)
+    })
     // Nothing can cancel a statement here. Without a process id, an interrupted query does not wait in line to try.
     pool.on("connect", (client) => Object.assign(client, { processID: undefined }))
     yield* Effect.addFinalizer((exit) => (Exit.isInterrupted(exit) ? Effect.void : upkeep(pool)))

@@ -51,7 +51,10 @@ export const databaseOperations = (sql: SqlClient): Omit<typeof Database.Service
           : sql.withTransaction(Effect.zipRight(sql.unsafe(settings), effect)).pipe(
               // The library makes a failed COMMIT or ROLLBACK a defect.
               Effect.catchSomeCause((cause) =>
-                Option.map(Chunk.findFirst(Cause.defects(cause), (defect) => defect instanceof SqlError), Effect.fail)
+                Option.map(
+                  Chunk.findFirst(Cause.defects(cause), (defect) => defect instanceof SqlError),
+                  Effect.fail
+                )
               )
             )
       )
@@ -72,7 +75,9 @@ export const databaseOperations = (sql: SqlClient): Omit<typeof Database.Service
     snapshot: transactionWith(READING),
     // A rollback sent in the middle of a COPY would be taken for data.
     copyIn: (statement, data) =>
-      Effect.uninterruptible(withClient((client) => pipeline(Readable.from(data), client.query(copyStreams.from(statement))))),
+      Effect.uninterruptible(
+        withClient((client) => pipeline(Readable.from(data), client.query(copyStreams.from(statement))))
+      ),
     textQuery,
     cursor: (query, parameters) =>
       Stream.suspend(() => {

@@ -16,4 +16,6 @@ export const upkeep = (pool: pg.Pool): Effect.Effect<void> =>
     const { rows } = await pool.query<{ statement: string }>(DUE)
     for (const { statement } of rows) await pool.query(statement)
     await pool.query("CHECKPOINT")
-  }).pipe(Effect.catchAll(({ cause }) => Effect.logWarning(`The embedded database was not vacuumed: ${messageOf(cause)}.`)))
+  }).pipe(
+    Effect.catchAll(({ cause }) => Effect.logWarning(`The embedded database was not vacuumed: ${messageOf(cause)}.`))
+  )

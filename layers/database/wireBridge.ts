@@ -50,7 +50,9 @@ export const wireBridge = (engine: PGlite): Bridge => {
         } else if (AWAITS_ANSWER.has(type)) {
           endTurn ??= await takeTurn()
           const output = await execute(Buffer.concat(unsent))
-          const answers = isCopying ? Array.from(serverMessages(output), ({ bytes, type }) => (type === "G" ? Buffer.alloc(0) : bytes)) : [output]
+          const answers = isCopying
+            ? Array.from(serverMessages(output), ({ bytes, type }) => (type === "G" ? Buffer.alloc(0) : bytes))
+            : [output]
           connection.write(Buffer.concat(answers))
           unsent = []
           isCopying = false

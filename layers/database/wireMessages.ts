@@ -14,7 +14,7 @@ export const encodeMessage = (type: string, body: Uint8Array = new Uint8Array())
 
 /** The whole messages in what the server said. */
 export function* serverMessages(output: Buffer): Generator<Message> {
-  for (let start = 0; start < output.length; ) {
+  for (let start = 0; start < output.length;) {
     const end = start + 1 + output.readInt32BE(start + 1)
     yield { type: String.fromCharCode(output[start]!), bytes: output.subarray(start, end) }
     start = end

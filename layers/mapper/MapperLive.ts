@@ -20,7 +20,9 @@ export const MapperLive: Layer.Layer<Mapper, never, Settings> = Layer.effect(
             return { rows, errors: [...batch.errors, ...errors] }
           }),
           Stream.takeUntil(() => failed > limit),
-          Stream.concat(Stream.suspend(() => (failed > limit ? Stream.fail(new TooManyRowErrors({ limit })) : Stream.empty)))
+          Stream.concat(
+            Stream.suspend(() => (failed > limit ? Stream.fail(new TooManyRowErrors({ limit })) : Stream.empty))
+          )
         )
       })
   }))

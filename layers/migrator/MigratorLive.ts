@@ -9,7 +9,9 @@ import { Settings } from "../../services/Settings.js"
 
 const checksumOf = ({ sql }: Migration): string => createHash("sha256").update(sql).digest("hex")
 
-export const MigratorLive = (migrations: ReadonlyArray<Migration>): Layer.Layer<Migrator, never, Database | SqlClient | Settings> =>
+export const MigratorLive = (
+  migrations: ReadonlyArray<Migration>
+): Layer.Layer<Migrator, never, Database | SqlClient | Settings> =>
   Layer.effect(
     Migrator,
     Effect.gen(function* () {
@@ -20,13 +22,18 @@ export const MigratorLive = (migrations: ReadonlyArray<Migration>): Layer.Layer<
       const storedVersion = Effect.gen(function* () {
         const tables = yield* sql`SELECT FROM pg_tables WHERE schemaname = 'lorebase' AND tablename = 'migrations'`
         if (tables.length === 0) return 0
-        const applied = yield* sql<{ id: number; checksum: string }>`SELECT id, checksum FROM lorebase.migrations ORDER BY id`
+        const applied = yield* sql<{
+          id: number
+          checksum: string
+        }>`SELECT id, checksum FROM lorebase.migrations ORDER BY id`
         const version = applied.at(-1)?.id ?? 0
         if (version > migrations.length) {
           const message = `The database has format ${version}, from a newer release; this one knows up to ${migrations.length}. Upgrade lorebase-scribe.`
           return yield* new FormatMismatch({ message })
         }
-        const odd = applied.findIndex(({ checksum, id }, index) => id !== index + 1 || checksum !== checksumOf(migrations[index]!))
+        const odd = applied.findIndex(
+          ({ checksum, id }, index) => id !== index + 1 || checksum !== checksumOf(migrations[index]!)
+        )
         if (odd >= 0) {
           const message = `Migration ${odd + 1} is missing from the database, or is not this release's. Use the release that made the database.`
           return yield* new FormatMismatch({ message })

@@ -14,7 +14,10 @@ export const ProposalsLive: Layer.Layer<Proposals, never, SqlClient | Audit | Ou
     const outbox = yield* Outbox
 
     const findOpen = (source: number) =>
-      sql<{ id: number; blocked: string | null }>`SELECT id, blocked FROM lorebase.proposals WHERE source_id = ${source} AND status = 'open'`
+      sql<{
+        id: number
+        blocked: string | null
+      }>`SELECT id, blocked FROM lorebase.proposals WHERE source_id = ${source} AND status = 'open'`
     const end = (proposal: number, status: "merged" | "closed") =>
       sql`UPDATE lorebase.proposals SET status = ${status}, blocked = NULL WHERE id = ${proposal}`
 
@@ -23,7 +26,8 @@ export const ProposalsLive: Layer.Layer<Proposals, never, SqlClient | Audit | Ou
       submit: Effect.fn("Proposals.submit")(function* (domain, { author, hold, source, title }) {
         const blocked = hold?.reason ?? null
         const [earlier] = yield* findOpen(source)
-        if (earlier !== undefined) yield* sql`UPDATE lorebase.proposals SET title = ${title}, blocked = ${blocked} WHERE id = ${earlier.id}`
+        if (earlier !== undefined)
+          yield* sql`UPDATE lorebase.proposals SET title = ${title}, blocked = ${blocked} WHERE id = ${earlier.id}`
         const [created] =
           earlier === undefined
             ? yield* sql<{ id: number }>`

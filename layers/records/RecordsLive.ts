@@ -69,14 +69,24 @@ export const RecordsLive: Layer.Layer<Records, never, Database | Catalog | Revis
         const version = sameMember(model.kinds, kind)
         return version === undefined ? [] : [{ rev, landing, kind: version }]
       })
-      const columns = [...new Map(schemas.flatMap(({ kind }) => kind.attributes.map((one) => [one.column, one] as const))).values()]
+      const columns = [
+        ...new Map(schemas.flatMap(({ kind }) => kind.attributes.map((one) => [one.column, one] as const))).values()
+      ]
       const rows = yield* rowsByKey(versionsQuery(domain, kind, columns), yield* storedKeysFor(newest, query.key))
       const events = timeline(rows.map(versionReader(columns)), schemas).filter((event) => event.landing <= landing)
       if (events.length === 0) return yield* noRecord(query)
       const landed = yield* revisions.describe(events.map(({ rev }) => rev))
       const lineageOf = ({ line, rev }: RecordEvent): Lineage => {
         const { actor, inputName, landing, origin, run, source, time } = landed.get(rev)!
-        return { revision: landing, time, origin, actor, source, run, locator: inputName === null || line === null ? null : locatorOf(inputName, line) }
+        return {
+          revision: landing,
+          time,
+          origin,
+          actor,
+          source,
+          run,
+          locator: inputName === null || line === null ? null : locatorOf(inputName, line)
+        }
       }
       return { kind, events, lineageOf }
     })
@@ -86,20 +96,30 @@ export const RecordsLive: Layer.Layer<Records, never, Database | Catalog | Revis
         Effect.flatMap(locate(query), ({ domain, kind, landing }) => {
           const read = readerOf(kind.attributes)
           const batches = database.cursor(`${recordsQuery(domain, kind, landing, false)} LIMIT ${query.limit ?? "ALL"}`)
-          return use(kind, Stream.map(batches, ({ rows }) => rows.map(read)))
+          return use(
+            kind,
+            Stream.map(batches, ({ rows }) => rows.map(read))
+          )
         }).pipe(database.snapshot),
 
       get: Effect.fn("Records.get")(function* (query) {
         const { domain, kind, landing, newest } = yield* locate(query)
-        const [row] = yield* rowsByKey(recordsQuery(domain, kind, landing, true), yield* storedKeysFor(newest, query.key))
-        if (row === undefined) return yield* noRecord(query, "Check the key, or see records history for one that was removed.")
+        const [row] = yield* rowsByKey(
+          recordsQuery(domain, kind, landing, true),
+          yield* storedKeysFor(newest, query.key)
+        )
+        if (row === undefined)
+          return yield* noRecord(query, "Check the key, or see records history for one that was removed.")
         return { kind, values: readerOf(kind.attributes)(row) }
       }, database.snapshot),
 
       history: Effect.fn("Records.history")(function* (query) {
         const { events, kind, lineageOf } = yield* eventsOf(query)
         // One name for an Attribute throughout, so that a rename does not look like a change.
-        const renamed = (attribute: Attribute) => ({ ...attribute, name: sameMember(kind.attributes, attribute)?.name ?? attribute.name })
+        const renamed = (attribute: Attribute) => ({
+          ...attribute,
+          name: sameMember(kind.attributes, attribute)?.name ?? attribute.name
+        })
         return events.map((event) => ({
           lineage: lineageOf(event),
           change: event.change,
@@ -110,9 +130,12 @@ export const RecordsLive: Layer.Layer<Records, never, Database | Catalog | Revis
       blame: Effect.fn("Records.blame")(function* (query) {
         const { events, kind, lineageOf } = yield* eventsOf(query)
         const last = events.at(-1)!
-        if (last.change === "removed") return yield* noRecord(query, `Revision ${last.landing} removed it. See records history, or use --at.`)
+        if (last.change === "removed")
+          return yield* noRecord(query, `Revision ${last.landing} removed it. See records history, or use --at.`)
         const origins = originsIn(events)
-        const values = new Map(events.flatMap(({ changes }) => changes.map(({ attribute, value }) => [attribute.number, value] as const)))
+        const values = new Map(
+          events.flatMap(({ changes }) => changes.map(({ attribute, value }) => [attribute.number, value] as const))
+        )
         return kind.attributes.map((attribute) => {
           const origin = origins.get(attribute.number)
           return { attribute, value: values.get(attribute.number) ?? null, lineage: origin && lineageOf(origin) }

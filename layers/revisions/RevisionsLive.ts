@@ -40,11 +40,14 @@ export const RevisionsLive: Layer.Layer<Revisions, never, SqlClient | Audit | Ou
       land,
       createMainBranch: (domain) =>
         Effect.map(
-          sql<{ id: number }>`INSERT INTO lorebase.branches (domain_id, name, protected) VALUES (${domain.id}, 'main', true) RETURNING id`,
+          sql<{
+            id: number
+          }>`INSERT INTO lorebase.branches (domain_id, name, protected) VALUES (${domain.id}, 'main', true) RETURNING id`,
           ([branch]) => branch!.id
         ),
       // NO KEY, so that rows which only refer to the Domain can still be inserted.
-      lockDomain: (domain) => Effect.asVoid(sql`SELECT FROM lorebase.domains WHERE id = ${domain.id} FOR NO KEY UPDATE`),
+      lockDomain: (domain) =>
+        Effect.asVoid(sql`SELECT FROM lorebase.domains WHERE id = ${domain.id} FOR NO KEY UPDATE`),
       open: (domain, { actor, inputName = null, kind = null, origin, run = null, source = null }) =>
         Effect.map(
           sql<{ rev: number }>`
@@ -60,7 +63,8 @@ export const RevisionsLive: Layer.Layer<Revisions, never, SqlClient | Audit | Ou
         Effect.flatMap(sql`SELECT FROM lorebase.pending WHERE rev = ${rev} FOR KEY SHARE`, (marks) =>
           marks.length === 0 ? new RevisionDiscarded() : Effect.void
         ),
-      propose: (rev, proposal) => Effect.asVoid(sql`UPDATE lorebase.revisions SET proposal_id = ${proposal} WHERE id = ${rev}`),
+      propose: (rev, proposal) =>
+        Effect.asVoid(sql`UPDATE lorebase.revisions SET proposal_id = ${proposal} WHERE id = ${rev}`),
       discard: (rev) =>
         Effect.map(
           sql`

@@ -6,23 +6,35 @@ import type { DomainRef } from "../../src/schema/model.js"
 import { quoted } from "../../src/text/phrases.js"
 import { timestampParser } from "../../src/values/dates.js"
 
-type Lookups = Pick<typeof Revisions.Service, "isUnproposed" | "pendingIn" | "abandoned" | "anyLanded" | "resolve" | "describe">
+type Lookups = Pick<
+  typeof Revisions.Service,
+  "isUnproposed" | "pendingIn" | "abandoned" | "anyLanded" | "resolve" | "describe"
+>
 
 export const revisionLookups = (sql: SqlClient): Lookups => {
   const byNumber = Effect.fnUntraced(function* (domain: DomainRef, landing: number) {
-    const [row] = yield* sql<{ newest: number }>`SELECT max(landing) AS newest FROM lorebase.revisions WHERE domain_id = ${domain.id}`
+    const [row] = yield* sql<{
+      newest: number
+    }>`SELECT max(landing) AS newest FROM lorebase.revisions WHERE domain_id = ${domain.id}`
     if (landing >= 1 && landing <= row!.newest) return landing
-    return yield* new NotFound({ message: `The Domain ${domain.name} has no Revision ${landing}. Choose from 1 to ${row!.newest}.` })
+    return yield* new NotFound({
+      message: `The Domain ${domain.name} has no Revision ${landing}. Choose from 1 to ${row!.newest}.`
+    })
   })
 
   const byTime = Effect.fnUntraced(function* (domain: DomainRef, text: string) {
     const time = timestampParser()(text.trim())
     if (typeof time !== "string") {
-      return yield* new NotFound({ message: `${quoted(text)} is neither a Revision's number nor a time such as 2024-03-04T10:00:00Z.` })
+      return yield* new NotFound({
+        message: `${quoted(text)} is neither a Revision's number nor a time such as 2024-03-04T10:00:00Z.`
+      })
     }
     const [row] = yield* sql<{ landing: number | null }>`
       SELECT max(landing) AS landing FROM lorebase.revisions WHERE domain_id = ${domain.id} AND landed_at <= ${time}`
-    return row!.landing ?? (yield* new NotFound({ message: `The Domain ${domain.name} did not exist yet at ${time}. Choose a later time.` }))
+    return (
+      row!.landing ??
+      (yield* new NotFound({ message: `The Domain ${domain.name} did not exist yet at ${time}. Choose a later time.` }))
+    )
   })
 
   return {

@@ -5,7 +5,11 @@ import type { DeadLetter, Run } from "../../services/RunJournal.js"
 import type { ReportedRowError } from "../../src/sync/report.js"
 
 /** A snapshot's errors replace the Source's dead letters: whatever failed before and is not among them is fixed or gone. */
-export const replaceDeadLetters = (sql: SqlClient, run: Run, errors: ReadonlyArray<ReportedRowError>): Effect.Effect<void, SqlError> => {
+export const replaceDeadLetters = (
+  sql: SqlClient,
+  run: Run,
+  errors: ReadonlyArray<ReportedRowError>
+): Effect.Effect<void, SqlError> => {
   const locators = errors.map(({ locator }) => locator)
   // A column's name comes from the schema, and a message quotes its value with NUL escaped, so both are storable.
   const [columns, messages] = [errors.map(({ column }) => column), errors.map(({ message }) => message)]

@@ -14,7 +14,11 @@ export interface SettingsOptions {
   readonly mayBeNew?: boolean
 }
 
-export const SettingsLive = ({ environment, mayBeNew, workingFolder }: SettingsOptions): Layer.Layer<Settings, SettingsInvalid> =>
+export const SettingsLive = ({
+  environment,
+  mayBeNew,
+  workingFolder
+}: SettingsOptions): Layer.Layer<Settings, SettingsInvalid> =>
   Layer.effect(
     Settings,
     Effect.gen(function* () {
@@ -24,7 +28,9 @@ export const SettingsLive = ({ environment, mayBeNew, workingFolder }: SettingsO
       const text = yield* Effect.tryPromise({
         try: async () => (isOptional && !existsSync(file) ? "" : readFile(file, "utf8")),
         catch: (cause) =>
-          new SettingsInvalid({ message: `The settings file ${name} cannot be read: ${messageOf(cause)}. Check it, and LOREBASE_CONFIG.` })
+          new SettingsInvalid({
+            message: `The settings file ${name} cannot be read: ${messageOf(cause)}. Check it, and LOREBASE_CONFIG.`
+          })
       })
       const values = yield* Effect.mapError(
         layerSettings({ name, text }, environment),

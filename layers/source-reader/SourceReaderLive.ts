@@ -12,6 +12,9 @@ export const SourceReaderLive: Layer.Layer<SourceReader, never, Settings | Secre
   SourceReader,
   Effect.map(Effect.all([Settings, Secrets]), ([settings, secrets]) => ({
     open: (request) =>
-      READERS[request.source.type](request).pipe(Effect.provideService(Settings, settings), Effect.provideService(Secrets, secrets))
+      READERS[request.source.type](request).pipe(
+        Effect.provideService(Settings, settings),
+        Effect.provideService(Secrets, secrets)
+      )
   }))
 )

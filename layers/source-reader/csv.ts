@@ -20,33 +20,56 @@ const locate = ({ connection, path }: ReadRequest["source"]) =>
       )
 
 const headOf = (pieces: Stream.Stream<Piece, ReadError>) =>
-  Stream.runFoldWhile(pieces, { bytes: Buffer.alloc(0), isWhole: false }, ({ bytes }) => bytes.length < HEAD_BYTES, (head, piece) => ({
-    bytes: Buffer.concat([head.bytes, piece.bytes]),
-    isWhole: piece.isLast
-  }))
+  Stream.runFoldWhile(
+    pieces,
+    { bytes: Buffer.alloc(0), isWhole: false },
+    ({ bytes }) => bytes.length < HEAD_BYTES,
+    (head, piece) => ({
+      bytes: Buffer.concat([head.bytes, piece.bytes]),
+      isWhole: piece.isLast
+    })
+  )
 
-export const openCsv = ({ columns, sensitive = false, source }: ReadRequest): Effect.Effect<SourceInput, ReadError, Scope | Settings | Secrets> =>
+export const openCsv = ({
+  columns,
+  sensitive = false,
+  source
+}: ReadRequest): Effect.Effect<SourceInput, ReadError, Scope | Settings | Secrets> =>
   Effect.gen(function* () {
     const { folder, scribe } = yield* Settings
     const { allowed_roots, encodings, max_bytes, max_row_bytes } = scribe.sources.csv
     const label = source.path ?? source.connection!
     const location = yield* locate(source)
     if (/^\w+:\/\//.test(location)) {
-      return yield* new SourceUnreadable({ message: `${source.connection ?? "The path"} is a URL, and this version of Scribe reads local files. Download it first.` })
+      return yield* new SourceUnreadable({
+        message: `${source.connection ?? "The path"} is a URL, and this version of Scribe reads local files. Download it first.`
+      })
     }
     const roots = allowed_roots.map((root) => resolve(folder, root))
-    const file = yield* openGuarded(resolve(folder, location), label, { roots, maxBytes: max_bytes, section: "scribe.sources.csv" })
+    const file = yield* openGuarded(resolve(folder, location), label, {
+      roots,
+      maxBytes: max_bytes,
+      section: "scribe.sources.csv"
+    })
     // A file that is being written looks broken in many ways, and the writing is then the cause to report.
     const orFail = <A>(result: A | CsvFault): Effect.Effect<A, ReadError> =>
       result instanceof CsvFault
-        ? Effect.zipRight(file.verifyUnchanged, new SourceUnreadable({ message: `${[label, result.line].filter(Boolean).join(":")}: ${result.message}` }))
+        ? Effect.zipRight(
+            file.verifyUnchanged,
+            new SourceUnreadable({ message: `${[label, result.line].filter(Boolean).join(":")}: ${result.message}` })
+          )
         : Effect.succeed(result)
 
     const encoding = yield* chooseEncoding(file, label, source.encoding === undefined ? encodings : [source.encoding])
     const pieces = utf8Pieces(file, label, encoding)
     const head = yield* headOf(pieces)
     const header = yield* orFail(
-      findHeader(head.bytes, head.isWhole, { delimiter: source.delimiter, trim: !source.exact_text, wanted: columns, sensitive })
+      findHeader(head.bytes, head.isWhole, {
+        delimiter: source.delimiter,
+        trim: !source.exact_text,
+        wanted: columns,
+        sensitive
+      })
     )
     const { dialect, line, positions } = header
     return {

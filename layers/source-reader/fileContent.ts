@@ -25,7 +25,10 @@ const piecesOf = (file: GuardedFile, pieceBytes: number): Stream.Stream<Piece, R
       const next = position + bytes.length
       const isLast = next === file.size || bytes.length === 0
       if (isLast) yield* file.verifyUnchanged
-      return [{ bytes, isLast, progress: isLast ? 1 : next / file.size }, isLast ? Option.none() : Option.some(next)] as const
+      return [
+        { bytes, isLast, progress: isLast ? 1 : next / file.size },
+        isLast ? Option.none() : Option.some(next)
+      ] as const
     })
   )
 
@@ -55,11 +58,17 @@ const decoded = (file: GuardedFile, label: string, encoding: string): Stream.Str
   )
 
 /** The first of the encodings that decodes the whole file. */
-export const chooseEncoding = (file: GuardedFile, label: string, encodings: ReadonlyArray<string>): Effect.Effect<string, ReadError> =>
+export const chooseEncoding = (
+  file: GuardedFile,
+  label: string,
+  encodings: ReadonlyArray<string>
+): Effect.Effect<string, ReadError> =>
   encodings.length === 1
     ? Effect.succeed(encodings[0]!)
     : Effect.findFirst(encodings, (encoding) => Effect.isSuccess(Stream.runDrain(decoded(file, label, encoding)))).pipe(
-        Effect.flatMap(Option.match({ onNone: () => Effect.fail(undecodable(label, encodings)), onSome: Effect.succeed }))
+        Effect.flatMap(
+          Option.match({ onNone: () => Effect.fail(undecodable(label, encodings)), onSome: Effect.succeed })
+        )
       )
 
 /** The file as UTF-8 without a byte-order mark. A file that is UTF-8 already passes as it is, for its reader to validate. */

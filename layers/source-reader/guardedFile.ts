@@ -30,11 +30,15 @@ const CAUSES: Readonly<Record<string, string>> = {
 
 /** Follows links as far as the path exists, so that a missing file is inside or outside the roots like any other. */
 const resolveLinks = async (path: string): Promise<string> =>
-  realpath(path).catch(async () => (dirname(path) === path ? path : join(await resolveLinks(dirname(path)), basename(path))))
+  realpath(path).catch(async () =>
+    dirname(path) === path ? path : join(await resolveLinks(dirname(path)), basename(path))
+  )
 
 /** A root that is one file allows that file, and not whatever a link put in its place points to. */
 const resolveRoot = async (root: string): Promise<string> =>
-  (await stat(root).catch(() => undefined))?.isDirectory() ? realpath(root) : join(await resolveLinks(dirname(root)), basename(root))
+  (await stat(root).catch(() => undefined))?.isDirectory()
+    ? realpath(root)
+    : join(await resolveLinks(dirname(root)), basename(root))
 
 const isWithin = (root: string, path: string): boolean => {
   const way = relative(root, path)
@@ -69,7 +73,9 @@ export const openGuarded = (
     const real = yield* attempt(() => resolveLinks(path))
     const realRoots = yield* attempt(() => Promise.all(roots.map(resolveRoot)))
     if (!realRoots.some((root) => isWithin(root, real))) {
-      return yield* refused(`lies outside ${section}.allowed_roots, once links are followed. Add it or its folder to that setting.`)
+      return yield* refused(
+        `lies outside ${section}.allowed_roots, once links are followed. Add it or its folder to that setting.`
+      )
     }
     // Without O_NONBLOCK, opening a FIFO waits for a writer.
     const handle = yield* Effect.acquireRelease(
@@ -80,7 +86,8 @@ export const openGuarded = (
     const status = attempt(() => handle.stat({ bigint: true }))
     const opened = yield* status
     if (!opened.isFile()) return yield* refused("is not a regular file. Name a file, not a folder, pipe or device.")
-    if (opened.size > maxBytes) return yield* refused(`is larger than ${grouped(maxBytes)} bytes. Raise ${section}.max_bytes.`)
+    if (opened.size > maxBytes)
+      return yield* refused(`is larger than ${grouped(maxBytes)} bytes. Raise ${section}.max_bytes.`)
 
     return {
       size: Number(opened.size),
@@ -91,7 +98,9 @@ export const openGuarded = (
         }),
       // A writer can set the modification time back, but not the change time.
       verifyUnchanged: Effect.flatMap(status, ({ ctimeNs, mtimeNs, size }) =>
-        size === opened.size && mtimeNs === opened.mtimeNs && ctimeNs === opened.ctimeNs ? Effect.void : new SourceChanged({ input: label })
+        size === opened.size && mtimeNs === opened.mtimeNs && ctimeNs === opened.ctimeNs
+          ? Effect.void
+          : new SourceChanged({ input: label })
       )
     }
   })

@@ -22,7 +22,9 @@ export const SourcesLive: Layer.Layer<Sources, never, SqlClient> = Layer.effect(
     },
     idOf: (domain, source) =>
       Effect.map(
-        sql<{ id: number }>`SELECT id FROM lorebase.sources WHERE domain_id = ${domain.id} AND number = ${source.number}`,
+        sql<{
+          id: number
+        }>`SELECT id FROM lorebase.sources WHERE domain_id = ${domain.id} AND number = ${source.number}`,
         ([row]) => row!.id
       ),
     lastInput: (id) =>
@@ -30,6 +32,7 @@ export const SourcesLive: Layer.Layer<Sources, never, SqlClient> = Layer.effect(
         sql<{ last_input: LastInput | null }>`SELECT last_input FROM lorebase.sources WHERE id = ${id}`,
         ([row]) => row!.last_input
       ),
-    saveInput: (id, input) => Effect.asVoid(sql`UPDATE lorebase.sources SET last_input = ${JSON.stringify(input)} WHERE id = ${id}`)
+    saveInput: (id, input) =>
+      Effect.asVoid(sql`UPDATE lorebase.sources SET last_input = ${JSON.stringify(input)} WHERE id = ${id}`)
   }))
 )

@@ -31,15 +31,29 @@ const sync = Effect.fn("scribe.source_sync")(function* (request: SyncRequest) {
   const tally = new Tally((yield* Settings).scribe.sources.max_row_errors)
   const failure = (error: string): Ending => ({ status: "failed", error, result: tally.result() })
   const run = yield* Effect.acquireRelease(
-    journal.start({ domain, source: { id, name: source.name }, dryRun: request.dryRun ?? false, requestedBy: request.requestedBy }),
+    journal.start({
+      domain,
+      source: { id, name: source.name },
+      dryRun: request.dryRun ?? false,
+      requestedBy: request.requestedBy
+    }),
     // A run that has finished stays as it is. One that cannot be marked is failed by the next.
     (run, exit) =>
       Exit.isFailure(exit)
-        ? Effect.ignore(journal.finish(run, Cause.isInterruptedOnly(exit.cause) ? { status: "cancelled" } : failure(messageOf(Cause.squash(exit.cause)))))
+        ? Effect.ignore(
+            journal.finish(
+              run,
+              Cause.isInterruptedOnly(exit.cause)
+                ? { status: "cancelled" }
+                : failure(messageOf(Cause.squash(exit.cause)))
+            )
+          )
         : Effect.void
   )
   yield* runSnapshot(run, domain, source, request, tally).pipe(
-    Effect.catchAll((error) => journal.finish(run, failure(error._tag === "SqlError" ? explainSqlError(error) : error.message))),
+    Effect.catchAll((error) =>
+      journal.finish(run, failure(error._tag === "SqlError" ? explainSqlError(error) : error.message))
+    ),
     // The journal has the last word: another run has failed this one, or its commit went through and only the answer was lost.
     Effect.catchTag("RunSuperseded", () => Effect.void)
   )

@@ -25,7 +25,11 @@ export class Tally {
       ...this.columns,
       rows_read: this.rowsRead,
       rows_failed: this.rowsFailed,
-      row_errors: samples.map(({ column, line, message }) => ({ locator: locatorOf(this.inputName, line), column, message }))
+      row_errors: samples.map(({ column, line, message }) => ({
+        locator: locatorOf(this.inputName, line),
+        column,
+        message
+      }))
     }
   }
 }

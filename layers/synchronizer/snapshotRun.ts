@@ -23,11 +23,18 @@ class EveryRowFailed extends Data.TaggedError("EveryRowFailed") {
 }
 
 /** Reads, maps, stages and commits one whole input, and finishes the run if all of that goes well. */
-export const runSnapshot = Effect.fnUntraced(function* (run: Run, domain: Domain, source: Source, request: SyncRequest, tally: Tally) {
+export const runSnapshot = Effect.fnUntraced(function* (
+  run: Run,
+  domain: Domain,
+  source: Source,
+  request: SyncRequest,
+  tally: Tally
+) {
   const [reader, mapper, pipeline] = [yield* SourceReader, yield* Mapper, yield* CommitPipeline]
   const [database, sources, journal] = [yield* Database, yield* Sources, yield* RunJournal]
   const { max_row_errors } = (yield* Settings).scribe.sources
-  const succeed = (result: Partial<RunResult>) => journal.finish(run, { status: "succeeded", result: { ...tally.result(), ...result } })
+  const succeed = (result: Partial<RunResult>) =>
+    journal.finish(run, { status: "succeeded", result: { ...tally.result(), ...result } })
 
   const kind = targetKind(domain.model, source)
   const plan = planMapping(kind, source)
@@ -37,7 +44,10 @@ export const runSnapshot = Effect.fnUntraced(function* (run: Run, domain: Domain
   const mapped = new Set(input.positions.values())
   const unmapped = input.columns.filter((_, position) => !mapped.has(position))
   tally.inputName = input.name
-  tally.columns = { unmapped_columns: unmapped, new_columns: unmapped.filter((column) => !last?.columns.includes(column)) }
+  tally.columns = {
+    unmapped_columns: unmapped,
+    new_columns: unmapped.filter((column) => !last?.columns.includes(column))
+  }
 
   const fingerprint = createHash("sha256")
     .update(JSON.stringify([yield* input.fingerprint, plan.fingerprint, source.definition]))
@@ -51,9 +61,14 @@ export const runSnapshot = Effect.fnUntraced(function* (run: Run, domain: Domain
         request.onProgress?.({ rows: tally.rowsRead, fraction: progress })
       })
     )
-    return Stream.tap(mapper.map(plan, input.positions, batches), ({ errors }) => Effect.sync(() => tally.addErrors(errors)))
+    return Stream.tap(mapper.map(plan, input.positions, batches), ({ errors }) =>
+      Effect.sync(() => tally.addErrors(errors))
+    )
   }
-  const { commit, difference, errors, hold, removalsWaiting } = yield* pipeline.stage({ run, domain, kind, source, plan, input }, read)
+  const { commit, difference, errors, hold, removalsWaiting } = yield* pipeline.stage(
+    { run, domain, kind, source, plan, input },
+    read
+  )
   tally.addErrors(errors)
   if (tally.rowsFailed > max_row_errors) return yield* new TooManyRowErrors({ limit: max_row_errors })
   if (tally.rowsFailed > 0 && tally.rowsFailed === tally.rowsRead) return yield* new EveryRowFailed()
@@ -71,7 +86,11 @@ export const runSnapshot = Effect.fnUntraced(function* (run: Run, domain: Domain
     Effect.gen(function* () {
       const outcome = yield* commit
       const isAllOnMain = outcome.merge !== "open" && tally.rowsFailed === 0
-      yield* sources.saveInput(run.source.id, { columns: input.columns, rows: tally.rowsRead, fingerprint: isAllOnMain ? fingerprint : null })
+      yield* sources.saveInput(run.source.id, {
+        columns: input.columns,
+        rows: tally.rowsRead,
+        fingerprint: isAllOnMain ? fingerprint : null
+      })
       yield* succeed({ ...findings, ...outcome })
     })
   )

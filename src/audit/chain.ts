@@ -18,7 +18,9 @@ export interface ChainEnd {
 export const CHAIN_START: ChainEnd = { seq: 0, hash: "0".repeat(64) }
 
 export const hashEntry = (previousHash: string, { action, actor, at, details, domain, seq }: AuditContent): string =>
-  createHash("sha256").update(JSON.stringify([previousHash, domain, seq, at, actor, action, details])).digest("hex")
+  createHash("sha256")
+    .update(JSON.stringify([previousHash, domain, seq, at, actor, action, details]))
+    .digest("hex")
 
 export interface ChainBreak {
   readonly entry: number

@@ -30,7 +30,8 @@ const CR = 0x0d
 /** Walks one record that has a quote in it. A quote opens a cell only at its start: `5" pipe` is plain text. */
 const scanQuoted = (bytes: Buffer, start: number, { delimiter, trim }: Dialect) => {
   const separator = delimiter.charCodeAt(0)
-  const isPadding = (from: number, to: number): boolean => from === to || (trim && bytes.toString("utf8", from, to).trim() === "")
+  const isPadding = (from: number, to: number): boolean =>
+    from === to || (trim && bytes.toString("utf8", from, to).trim() === "")
   let quoting: Span["quoting"] = "sound"
   let innerLines = 0
   let at = start

@@ -11,7 +11,7 @@ export const parserOptions = ({ delimiter, trim }: Dialect): Options => ({
 /** csv-parse takes three times as long as this, and without a quote there is nothing more to do. */
 const splitUnquoted = (line: string, { delimiter, trim }: Dialect): Array<string> => {
   const cells: Array<string> = []
-  for (let start = 0; ; ) {
+  for (let start = 0; ;) {
     const end = line.indexOf(delimiter, start)
     const cell = end < 0 ? line.slice(start) : line.slice(start, end)
     cells.push(trim ? cell.trim() : cell)
@@ -33,7 +33,11 @@ const parseQuoted = (bytes: Buffer, spans: ReadonlyArray<Span>, dialect: Dialect
 }
 
 /** The cells of each span, or undefined where its quotes are broken. */
-export const cellsOf = (bytes: Buffer, spans: ReadonlyArray<Span>, dialect: Dialect): Array<Array<string> | undefined> => {
+export const cellsOf = (
+  bytes: Buffer,
+  spans: ReadonlyArray<Span>,
+  dialect: Dialect
+): Array<Array<string> | undefined> => {
   const quoted = parseQuoted(
     bytes,
     spans.filter(({ quoting }) => quoting === "sound"),
@@ -41,7 +45,11 @@ export const cellsOf = (bytes: Buffer, spans: ReadonlyArray<Span>, dialect: Dial
   )
   let taken = 0
   return spans.map(({ end, quoting, start }) =>
-    quoting === "none" ? splitUnquoted(bytes.toString("utf8", start, end), dialect) : quoting === "sound" ? quoted[taken++] : undefined
+    quoting === "none"
+      ? splitUnquoted(bytes.toString("utf8", start, end), dialect)
+      : quoting === "sound"
+        ? quoted[taken++]
+        : undefined
   )
 }
 

@@ -64,7 +64,8 @@ const guessHeader = (readings: ReadonlyArray<Reading>): readonly [Reading, Row] 
     const widths = rows.map(({ cells }) => cells.length)
     const width = widths.reduce((best, other) => (sharing(other) > sharing(best) ? other : best), widths.at(-1) ?? 0)
     const filled = Math.max(...rows.map(({ cells }) => (cells.length === width ? filledWidth(cells) : 0)))
-    const isHeader = (row: Row): boolean => filledCount(row) * 2 > filled || (filled === 2 && filledWidth(row.cells) === 2)
+    const isHeader = (row: Row): boolean =>
+      filledCount(row) * 2 > filled || (filled === 2 && filledWidth(row.cells) === 2)
     const header = rows.slice(0, MAX_TITLE_ROWS + 1).find(isHeader) ?? rows[0]
     // A delimiter that the first row lacks, with as many rows to split, is more likely a decimal comma or prose.
     return { reading, header, score: width > 1 ? sharing(width) + width / (width + 1) : 0 }
@@ -91,14 +92,22 @@ const seekHeader = (readings: ReadonlyArray<Reading>, wanted: ReadonlyArray<stri
 
 /** `head` is the start of the file as UTF-8, without a byte-order mark. */
 export const findHeader = (head: Buffer, isWhole: boolean, request: HeaderRequest): Header | CsvFault => {
-  const firstLine = head.subarray(0, head.findIndex((byte) => byte === 0x0a || byte === 0x0d) + 1 || (isWhole ? head.length : 0))
+  const firstLine = head.subarray(
+    0,
+    head.findIndex((byte) => byte === 0x0a || byte === 0x0d) + 1 || (isWhole ? head.length : 0)
+  )
   if (!isUtf8(firstLine) || firstLine.includes(0)) return notUtf8(1)
   const readings = readingsOf(head, isWhole, request)
   if (readings.every(({ rows }) => rows.length === 0)) {
-    const cause = head.includes('"') ? "No header was found: a quote is never closed." : isWhole ? "The file is empty." : "No header ends within the first megabyte."
+    const cause = head.includes('"')
+      ? "No header was found: a quote is never closed."
+      : isWhole
+        ? "The file is empty."
+        : "No header ends within the first megabyte."
     return new CsvFault(undefined, `${cause} Export it again.`)
   }
-  const [{ dialect, rows }, row] = request.wanted === undefined ? guessHeader(readings) : seekHeader(readings, request.wanted)
+  const [{ dialect, rows }, row] =
+    request.wanted === undefined ? guessHeader(readings) : seekHeader(readings, request.wanted)
   const columns = namesIn(row)
   const fault = (message: string): CsvFault => new CsvFault(row.line, message)
   if (columns.length > MAX_COLUMNS) return fault(`The header has more than ${MAX_COLUMNS} columns. Export fewer.`)
@@ -117,12 +126,19 @@ export const findHeader = (head: Buffer, isWhole: boolean, request: HeaderReques
   const repeated = matches.find((match) => match.length > 1)
   if (repeated !== undefined) {
     const places = listed(repeated.map((position) => position + 1))
-    return fault(`The header has ${quoted(columns[repeated[0]!]!)} more than once, as columns ${places}. Rename all but one.`)
+    return fault(
+      `The header has ${quoted(columns[repeated[0]!]!)} more than once, as columns ${places}. Rename all but one.`
+    )
   }
   // Skipping rows of data as if they were a title would remove their Records.
-  const above = rows.find((other) => other.line < row.line && columns.length > 2 && filledCount(other) >= columns.length)
+  const above = rows.find(
+    (other) => other.line < row.line && columns.length > 2 && filledCount(other) >= columns.length
+  )
   if (above !== undefined) {
-    return new CsvFault(above.line, `This full row stands above the header on line ${row.line}. Move it below, or remove it.`)
+    return new CsvFault(
+      above.line,
+      `This full row stands above the header on line ${row.line}. Move it below, or remove it.`
+    )
   }
   return { dialect, line: row.line, columns, positions: matches.map((match) => match[0]!) }
 }

@@ -43,7 +43,9 @@ export const rowSplitter = ({ header, maxRowBytes, skip, totalsRows }: RowRules)
     )
   const widthError = (cells: ReadonlyArray<string>): string =>
     `The row has ${counted(cells.length, "cell")} and the header has ${columns.length}. ` +
-    (cells.length < columns.length ? "Add the missing ones" : `Put cells that hold a ${JSON.stringify(dialect.delimiter)} in quotes`)
+    (cells.length < columns.length
+      ? "Add the missing ones"
+      : `Put cells that hold a ${JSON.stringify(dialect.delimiter)} in quotes`)
 
   let rest: Buffer = Buffer.alloc(0)
   let line = 1
@@ -63,7 +65,10 @@ export const rowSplitter = ({ header, maxRowBytes, skip, totalsRows }: RowRules)
     for (const span of spans) {
       if (span.end - span.start > maxRowBytes) return tooLong(span.line)
       if (span.quoting === "unclosed") {
-        return new CsvFault(span.line, "The file ends inside a quoted cell of this row. Close the quote, or export the file again if it was cut off.")
+        return new CsvFault(
+          span.line,
+          "The file ends inside a quoted cell of this row. Close the quote, or export the file again if it was cut off."
+        )
       }
       if (span.line <= header.line) continue
       if (isRaw && skip?.(rawOf(span), span.line)) skipped++
@@ -80,11 +85,17 @@ export const rowSplitter = ({ header, maxRowBytes, skip, totalsRows }: RowRules)
       if (cells === undefined) problem = STRAY_QUOTE
       else if (cells.every(isBlank) || repeatsHeader(cells)) continue
       else if (cells.length < columns.length && span.end === bytes.length) {
-        return new CsvFault(span.line, `The file ends after ${cells.length} of this row's ${columns.length} cells, as if it was cut off. Export it again.`)
+        return new CsvFault(
+          span.line,
+          `The file ends after ${cells.length} of this row's ${columns.length} cells, as if it was cut off. Export it again.`
+        )
       } else if (totalsRows !== "keep" && isTotals(cells)) {
         if (totalsRows === "skip") continue
         problem = TOTALS_ROW
-      } else if (cells.length < columns.length || (cells.length > columns.length && filledWidth(cells) > columns.length)) {
+      } else if (
+        cells.length < columns.length ||
+        (cells.length > columns.length && filledWidth(cells) > columns.length)
+      ) {
         problem = widthError(cells)
       } else {
         const identity = isRaw ? rawOf(span) : Buffer.from(JSON.stringify(positions.map((position) => cells[position])))

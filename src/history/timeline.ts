@@ -63,7 +63,9 @@ export const timeline = (versions: ReadonlyArray<Version>, schemas: ReadonlyArra
     version = starts.get(landing) ?? (previous?.until === landing ? undefined : previous)
     const values = version?.values
     const attributes = values === undefined ? [] : (schema?.kind.attributes ?? [])
-    const next: State = new Map(attributes.map((attribute) => [attribute.number, { attribute, value: values?.get(attribute.column) ?? null }]))
+    const next: State = new Map(
+      attributes.map((attribute) => [attribute.number, { attribute, value: values?.get(attribute.column) ?? null }])
+    )
     const changes = changesBetween(state, next)
     state = next
     if (changes.length === 0) continue

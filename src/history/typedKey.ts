@@ -12,12 +12,15 @@ export const storedKeysFor = (kind: Kind, typed: string): Either.Either<Array<st
   const refused = (message: string) => Either.left(new NotFound({ message }))
   const texts = attributes.length === 1 ? [typed] : readList(typed)
   if (texts instanceof Misfit || texts.length !== attributes.length) {
-    return refused(`A key of ${kind.name} has ${attributes.length} parts. Give it as a JSON array: ${JSON.stringify(attributes.map(({ name }) => name))}.`)
+    return refused(
+      `A key of ${kind.name} has ${attributes.length} parts. Give it as a JSON array: ${JSON.stringify(attributes.map(({ name }) => name))}.`
+    )
   }
   const parts: Array<string> = []
   for (const [index, { name, type }] of attributes.entries()) {
     const part = parserFor(type, { exactText: true })(texts[index] ?? "")
-    if (part instanceof Misfit) return refused(`No ${kind.name} can have this ${name}: ${part.about(texts[index] ?? "").replace(/\. .*/, "")}.`)
+    if (part instanceof Misfit)
+      return refused(`No ${kind.name} can have this ${name}: ${part.about(texts[index] ?? "").replace(/\. .*/, "")}.`)
     parts.push(part)
   }
   const key = keyEncoder(attributes.map(({ type }) => type))(parts)

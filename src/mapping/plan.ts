@@ -32,24 +32,39 @@ const columnsOf = ({ column, transforms }: AttributeMapping): Array<string> => [
 
 export const planMapping = (kind: Kind, { definition }: Source): MappingPlan => {
   const keys = keyAttributes(kind)
-  const mapped = [...keys, ...kind.attributes.filter((attribute) => !keys.includes(attribute))].flatMap((attribute, index) => {
-    const keyColumn = definition.key_mapping[index]
-    const implied = keyColumn === undefined ? undefined : { column: keyColumn, transforms: [] }
-    const mapping = own(definition.attribute_mapping, attribute.name) ?? implied
-    return mapping === undefined ? [] : [{ attribute, mapping }]
-  })
-  const sensitiveColumns = new Set(mapped.flatMap(({ attribute, mapping }) => (isSensitive(attribute) ? columnsOf(mapping) : [])))
+  const mapped = [...keys, ...kind.attributes.filter((attribute) => !keys.includes(attribute))].flatMap(
+    (attribute, index) => {
+      const keyColumn = definition.key_mapping[index]
+      const implied = keyColumn === undefined ? undefined : { column: keyColumn, transforms: [] }
+      const mapping = own(definition.attribute_mapping, attribute.name) ?? implied
+      return mapping === undefined ? [] : [{ attribute, mapping }]
+    }
+  )
+  const sensitiveColumns = new Set(
+    mapped.flatMap(({ attribute, mapping }) => (isSensitive(attribute) ? columnsOf(mapping) : []))
+  )
   const conventions = {
     decimalSeparator: definition.decimal_separator,
     timeZone: definition.time_zone,
     exactText: definition.exact_text
   }
-  const rules = mapped.map(({ attribute: { column, definition, type }, mapping }) => [column, type, definition.required, definition.unique, mapping])
+  const rules = mapped.map(({ attribute: { column, definition, type }, mapping }) => [
+    column,
+    type,
+    definition.required,
+    definition.unique,
+    mapping
+  ])
   return {
-    fields: mapped.map((field) => ({ ...field, sensitive: columnsOf(field.mapping).some((column) => sensitiveColumns.has(column)) })),
+    fields: mapped.map((field) => ({
+      ...field,
+      sensitive: columnsOf(field.mapping).some((column) => sensitiveColumns.has(column))
+    })),
     keyParts: keys.length,
     columns: [...new Set(mapped.flatMap(({ mapping }) => columnsOf(mapping)))],
     conventions,
-    fingerprint: createHash("sha256").update(JSON.stringify([RULES_VERSION, keys.length, rules, conventions])).digest("hex")
+    fingerprint: createHash("sha256")
+      .update(JSON.stringify([RULES_VERSION, keys.length, rules, conventions]))
+      .digest("hex")
   }
 }

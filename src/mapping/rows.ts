@@ -19,7 +19,9 @@ export interface MappedBatch {
   readonly errors: ReadonlyArray<RowError>
 }
 
-const TOO_LONG_TO_INDEX = new Misfit(`is longer than the ${MAX_INDEXED_BYTES} bytes that an indexed value can have. Make the Attribute a text`)
+const TOO_LONG_TO_INDEX = new Misfit(
+  `is longer than the ${MAX_INDEXED_BYTES} bytes that an indexed value can have. Make the Attribute a text`
+)
 
 const compileField = (
   { conventions }: MappingPlan,
@@ -59,7 +61,12 @@ export const compileMapping = (
       if (value === null) {
         if (isNeeded[index]) {
           const need = index < keyParts ? "part of the key" : "required"
-          return errorAt(line, index, `There is no value, but ${fields[index]!.attribute.name} is ${need}. Fill it in`, key)
+          return errorAt(
+            line,
+            index,
+            `There is no value, but ${fields[index]!.attribute.name} is ${need}. Fill it in`,
+            key
+          )
         }
       } else if (typeof value !== "string") {
         return errorAt(line, index, value.misfit.about(value.text, fields[index]!.sensitive), key)
@@ -67,7 +74,8 @@ export const compileMapping = (
       values[index] = value
       if (index === keyParts - 1) {
         key = encodeKey(values as Array<string>)
-        if (!fitsIndex(key)) return errorAt(line, index, `The key is longer than ${MAX_INDEXED_BYTES} bytes. Choose a shorter one`)
+        if (!fitsIndex(key))
+          return errorAt(line, index, `The key is longer than ${MAX_INDEXED_BYTES} bytes. Choose a shorter one`)
       }
     }
     return { line, identity, key: key!, values }

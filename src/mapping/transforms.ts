@@ -68,7 +68,9 @@ const compileTransform = (transform: Transform, { column, conventions, positionO
     case "cast": {
       const { to } = transform.args
       return whenPresent(
-        to === "decimal" ? (text) => parseAnyDecimal(text.trim(), conventions.decimalSeparator) : parserFor({ name: to }, conventions)
+        to === "decimal"
+          ? (text) => parseAnyDecimal(text.trim(), conventions.decimalSeparator)
+          : parserFor({ name: to }, conventions)
       )
     }
   }

@@ -26,9 +26,12 @@ export const conversionsOf = (previous: Model, earlier: Kind, next: Model, kind:
     const from = sameMember(earlier.attributes, to)
     if (from === undefined || from.column === to.column) return []
     const mapping = from.type.name === "string" || from.type.name === "text" ? mappingOf(next, kind, to) : undefined
-    const applied = new Set(mappingOf(previous, earlier, from)?.transforms.map((transform) => JSON.stringify(transform)))
+    const applied = new Set(
+      mappingOf(previous, earlier, from)?.transforms.map((transform) => JSON.stringify(transform))
+    )
     const transforms = (mapping?.transforms ?? []).filter(
-      (transform) => transform.name !== "concat" && transform.name !== "constant" && !applied.has(JSON.stringify(transform))
+      (transform) =>
+        transform.name !== "concat" && transform.name !== "constant" && !applied.has(JSON.stringify(transform))
     )
     const conventions = mapping?.conventions ?? { exactText: true }
     const read = compileReading(transforms, to.type, { column: undefined, conventions, positionOf: () => -1 })

@@ -32,7 +32,9 @@ const AttributeDefinition = Schema.Struct({
   sensitivity: withDefault(Schema.Array(oneOf("pii", "confidential", "restricted")), []),
   valid_time: withDefault(Flag, false),
   authority: Schema.optional(Text),
-  pattern: Schema.optional(textThat("a regular expression", (text) => Either.isRight(Either.try(() => new RegExp(text))))),
+  pattern: Schema.optional(
+    textThat("a regular expression", (text) => Either.isRight(Either.try(() => new RegExp(text))))
+  ),
   cues: withDefault(Schema.Array(Text), []),
   vault: unavailable("vault Attributes"),
   derivation: unavailable("derived Attributes")

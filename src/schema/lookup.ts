@@ -18,7 +18,10 @@ const find = <M extends Member<{ readonly id?: string | undefined }>>(
       // A Kind also answers to the name of its SQL view.
       members.find(({ name }) => noun === "Kind" && snakeCase(name) === wanted),
     () => {
-      const hint = suggestion(wanted, members.map(({ name }) => name))
+      const hint = suggestion(
+        wanted,
+        members.map(({ name }) => name)
+      )
       return new NotFound({ message: `The Domain ${domain.name} has no ${noun} ${quoted(wanted)}. ${hint}` })
     }
   )

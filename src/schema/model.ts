@@ -49,5 +49,7 @@ export const isSensitive = (attribute: Attribute): boolean => attribute.definiti
 export const targetKind = (model: Model, source: Source): Kind =>
   model.kinds.find(({ name }) => name === source.definition.target_kind)!
 
-export const sameMember = <M extends Member<unknown>>(members: ReadonlyArray<M>, member: Member<unknown>): M | undefined =>
-  members.find(({ number }) => number === member.number)
+export const sameMember = <M extends Member<unknown>>(
+  members: ReadonlyArray<M>,
+  member: Member<unknown>
+): M | undefined => members.find(({ number }) => number === member.number)

@@ -13,7 +13,9 @@ const differ = (before: unknown, after: unknown): boolean => JSON.stringify(befo
 
 const changeOf = (subject: string, before: object, after: object, ignored?: string): Array<Step> => {
   const [from, to] = [new Map(Object.entries(before)), new Map(Object.entries(after))]
-  const keys = [...new Set([...to.keys(), ...from.keys()])].filter((key) => key !== ignored && differ(from.get(key), to.get(key)))
+  const keys = [...new Set([...to.keys(), ...from.keys()])].filter(
+    (key) => key !== ignored && differ(from.get(key), to.get(key))
+  )
   return keys.length === 0 ? [] : [{ action: "change", subject, detail: keys.join(", ") }]
 }
 
@@ -41,7 +43,8 @@ const stepsAmong = <M extends Member<object>>(
 
 const attributeSteps = (earlier: Kind, kind: Kind): Array<Step> => {
   const label = `Attribute ${kind.name}.`
-  const order = (of: Kind, other: Kind) => of.attributes.filter((one) => sameMember(other.attributes, one)).map(({ number }) => number)
+  const order = (of: Kind, other: Kind) =>
+    of.attributes.filter((one) => sameMember(other.attributes, one)).map(({ number }) => number)
   return [
     ...stepsAmong(
       label,
@@ -50,10 +53,20 @@ const attributeSteps = (earlier: Kind, kind: Kind): Array<Step> => {
       ({ definition }) => formatType(definition.type),
       (before, after) =>
         differ(before.definition.type, after.definition.type) || before.column !== after.column
-          ? [{ action: "retype", subject: label + after.name, detail: `${formatType(before.definition.type)} to ${formatType(after.definition.type)}` }]
+          ? [
+              {
+                action: "retype",
+                subject: label + after.name,
+                detail: `${formatType(before.definition.type)} to ${formatType(after.definition.type)}`
+              }
+            ]
           : []
     ),
-    ...changeOf(`Kind ${kind.name}`, { "order of Attributes": order(earlier, kind) }, { "order of Attributes": order(kind, earlier) })
+    ...changeOf(
+      `Kind ${kind.name}`,
+      { "order of Attributes": order(earlier, kind) },
+      { "order of Attributes": order(kind, earlier) }
+    )
   ]
 }
 
@@ -61,7 +74,12 @@ const relationSteps = (before: Model["relations"], after: Model["relations"]): A
   const names = Object.keys({ ...before, ...after })
   const members = (relations: Model["relations"]) =>
     Object.entries(relations).map(([name, definition]) => ({ number: names.indexOf(name), name, definition }))
-  return stepsAmong("Relation ", members(before), members(after), ({ definition }) => `${definition.from_kind} to ${definition.to_kind}`)
+  return stepsAmong(
+    "Relation ",
+    members(before),
+    members(after),
+    ({ definition }) => `${definition.from_kind} to ${definition.to_kind}`
+  )
 }
 
 /** No steps means that the two models say the same. */
@@ -71,8 +89,22 @@ export const planSteps = (previous: Model | undefined, next: Model): Array<Step>
     ...(previous === undefined
       ? [{ action: "add", subject, detail: "" } as const]
       : changeOf(subject, { ...previous.domain, ...previous.settings }, { ...next.domain, ...next.settings })),
-    ...stepsAmong("Kind ", previous?.kinds ?? [], next.kinds, (kind) => `key ${keyAttributes(kind).map(({ name }) => name).join(", ")}`, attributeSteps),
+    ...stepsAmong(
+      "Kind ",
+      previous?.kinds ?? [],
+      next.kinds,
+      (kind) =>
+        `key ${keyAttributes(kind)
+          .map(({ name }) => name)
+          .join(", ")}`,
+      attributeSteps
+    ),
     ...relationSteps(previous?.relations ?? {}, next.relations),
-    ...stepsAmong("Source ", previous?.sources ?? [], next.sources, ({ definition }) => `${definition.type} into ${definition.target_kind}`)
+    ...stepsAmong(
+      "Source ",
+      previous?.sources ?? [],
+      next.sources,
+      ({ definition }) => `${definition.type} into ${definition.target_kind}`
+    )
   ]
 }

@@ -18,6 +18,8 @@ type Mistakes = Generator<Mistake>
 const NAME = /^(?!\d+$)[\p{L}\p{N}][\p{L}\p{M}\p{N}_]*$/u
 const DOTTED_NAME = /^(?!\d+$)[\p{L}\p{N}][\p{L}\p{M}\p{N}_.-]*$/u
 
+export const isDottedName = (name: string): boolean => DOTTED_NAME.test(name)
+
 function* checkName(path: Path, name: string, pattern: RegExp, maxBytes: number): Mistakes {
   if (!pattern.test(name)) {
     const allowed = pattern === NAME ? "letters, digits and _" : "letters, digits, dots, - and _"
@@ -53,8 +55,14 @@ function* checkKind(document: SchemaDocument, name: string, kind: KindDefinition
   if (attributes.length > MAX_ATTRIBUTES) yield { path, message: `A Kind has at most ${MAX_ATTRIBUTES} Attributes.` }
   yield* checkKnown([...path, "title_attribute"], kind.title_attribute, "Attribute", kind.attributes)
   yield* checkDistinct("id", idsOf([...path, "attributes"], kind.attributes))
-  yield* checkDistinct("SQL name", attributes.map(([attribute]) => [[...path, "attributes", attribute], snakeCase(attribute)]))
-  yield* checkDistinct("key part", kind.primary_key.map((part, index) => [[...path, "primary_key", index], part]))
+  yield* checkDistinct(
+    "SQL name",
+    attributes.map(([attribute]) => [[...path, "attributes", attribute], snakeCase(attribute)])
+  )
+  yield* checkDistinct(
+    "key part",
+    kind.primary_key.map((part, index) => [[...path, "primary_key", index], part])
+  )
   for (const [index, part] of kind.primary_key.entries()) {
     yield* checkKnown([...path, "primary_key", index], part, "Attribute", kind.attributes)
   }
@@ -68,7 +76,10 @@ function* checkKind(document: SchemaDocument, name: string, kind: KindDefinition
     } else if (stored === undefined) {
       yield { path: [...at, "type"], message: "The key that this refers to is not valid, or refers back to itself." }
     } else if (kind.primary_key.includes(attribute) && !canBeKey(stored)) {
-      yield { path: [...at, "type"], message: `A key cannot be of type ${formatType(type)}. Use string, integer, decimal or date.` }
+      yield {
+        path: [...at, "type"],
+        message: `A key cannot be of type ${formatType(type)}. Use string, integer, decimal or date.`
+      }
     }
   }
 }
@@ -88,7 +99,10 @@ function* checkSource(document: SchemaDocument, name: string, source: SourceDefi
     yield* checkKnown(at, attribute, "Attribute", kind.attributes)
     const keyColumn = source.key_mapping[kind.primary_key.indexOf(attribute)]
     if (keyColumn !== undefined && column !== keyColumn) {
-      yield { path: at, message: `key_mapping reads ${attribute} from the column ${keyColumn}. Name that column here too.` }
+      yield {
+        path: at,
+        message: `key_mapping reads ${attribute} from the column ${keyColumn}. Name that column here too.`
+      }
     }
   }
   for (const [attribute, { required }] of Object.entries(kind.attributes)) {
@@ -109,9 +123,15 @@ function* checkDocument(document: SchemaDocument): Mistakes {
   if (/^(lorebase|information_schema|pg_.*)$/.test(snakeCase(domain.id))) {
     yield { path: ["domain", "id"], message: "Postgres or Scribe uses a SQL schema of this name. Choose another." }
   }
-  yield* checkDistinct("id", [...idsOf(["kinds"], kinds), ...idsOf(["relations"], relations), ...idsOf(["sources"], sources)])
+  yield* checkDistinct("id", [
+    ...idsOf(["kinds"], kinds),
+    ...idsOf(["relations"], relations),
+    ...idsOf(["sources"], sources)
+  ])
   yield* checkDistinct("SQL name", [
-    ...Object.keys(kinds).flatMap((name) => ["", "_history"].map((end) => [["kinds", name], snakeCase(name) + end] as const)),
+    ...Object.keys(kinds).flatMap((name) =>
+      ["", "_history"].map((end) => [["kinds", name], snakeCase(name) + end] as const)
+    ),
     ...Object.keys(relations).map((name) => [["relations", name], snakeCase(name)] as const)
   ])
   for (const [name, kind] of Object.entries(kinds)) yield* checkKind(document, name, kind)

@@ -36,7 +36,10 @@ export const SourceDefinition = Schema.Struct({
   target_branch_policy: section(
     Schema.Struct({
       branch_template: withDefault(Text, "source/{source}"),
-      merge_policy: withDefault(oneOf("proposal", "auto_when_clean", "auto_clean_records", "auto_with_authority"), "proposal")
+      merge_policy: withDefault(
+        oneOf("proposal", "auto_when_clean", "auto_clean_records", "auto_with_authority"),
+        "proposal"
+      )
     })
   ),
   relation_mapping: unavailable("Links"),

@@ -5,7 +5,9 @@ import { SecretReference } from "./secretReference.js"
 
 // The message leaves the value out: it may hold a password.
 const Dsn = Schema.String.pipe(
-  Schema.filter((text) => /^postgres(ql)?:\/\//.test(text) || "Expected a URL such as postgres://user@host:5432/database.")
+  Schema.filter(
+    (text) => /^postgres(ql)?:\/\//.test(text) || "Expected a URL such as postgres://user@host:5432/database."
+  )
 )
 
 const DatabaseSettings = Schema.Struct({

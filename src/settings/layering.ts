@@ -36,7 +36,9 @@ export const layerSettings = (
       return [{ variable, path, value: Array.isArray(valueAt(defaults, path)) ? listIn(text) : text }]
     })
     const explain = (mistake: Mistake): string => {
-      const origin = overrides.find(({ path }) => mistake.path.slice(0, path.length).every((key, at) => key === path[at]))
+      const origin = overrides.find(({ path }) =>
+        mistake.path.slice(0, path.length).every((key, at) => key === path[at])
+      )
       return origin === undefined ? locate(mistake) : `${origin.variable}: ${mistake.message}`
     }
     const layered = overrides.reduce((tree, { path, value }) => withValue(tree, path, value), content)

@@ -61,7 +61,9 @@ export class LastWritten {
 
   private pack(entries: ReadonlyArray<number>): Uint8Array {
     const packed = new Uint32Array(entries.length * WORDS)
-    entries.forEach((entry, index) => packed.set(this.digests.subarray(entry * WORDS, (entry + 1) * WORDS), index * WORDS))
+    entries.forEach((entry, index) =>
+      packed.set(this.digests.subarray(entry * WORDS, (entry + 1) * WORDS), index * WORDS)
+    )
     return new Uint8Array(packed.buffer)
   }
 

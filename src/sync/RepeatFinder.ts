@@ -1,5 +1,5 @@
 /**
- * Tells whether any text was added twice, in eight bytes a text. It never misses a repeat.
+ * Counts the texts that were added before, in eight bytes a text. It never misses a repeat.
  * It compares 53-bit hashes, so it reports one that is not there about once in 200 inputs of ten million.
  */
 export class RepeatFinder {
@@ -22,8 +22,10 @@ export class RepeatFinder {
     this.hashes[this.size++] = (high >>> 11) * 2 ** 32 + (low >>> 0)
   }
 
-  hasRepeats(): boolean {
+  repeats(): number {
     const sorted = this.hashes.subarray(0, this.size).sort()
-    return sorted.some((hash, index) => index > 0 && hash === sorted[index - 1])
+    let repeats = 0
+    for (let index = 1; index < sorted.length; index++) if (sorted[index] === sorted[index - 1]) repeats++
+    return repeats
   }
 }

@@ -10,7 +10,10 @@ export const clashErrors = (
   explain: (others: string) => string
 ): Array<RowError> =>
   lines.map((line) => {
-    const named = lines.slice(0, MOST_NAMED + 1).filter((other) => other !== line).slice(0, MOST_NAMED)
+    const named = lines
+      .slice(0, MOST_NAMED + 1)
+      .filter((other) => other !== line)
+      .slice(0, MOST_NAMED)
     const others = named.map((other) => locatorOf(inputName, other)).join(", ")
     return { line, column, message: explain(lines.length - 1 > named.length ? `${others} and more` : others) }
   })

@@ -27,5 +27,7 @@ export const holdOn = ({ blanked, held, removed }: Difference, maxFraction: numb
   const share = (records: number): string => `${grouped(records)} of the Source's ${counted(held, "Record")}`
   if (isMass(removed)) return { reason: "mass_removal", explanation: `It would remove ${share(removed)}.` }
   const wiped = blanked.find(({ records }) => isMass(records))
-  return wiped && { reason: "mass_change", explanation: `It would blank ${wiped.attribute} in ${share(wiped.records)}.` }
+  return (
+    wiped && { reason: "mass_change", explanation: `It would blank ${wiped.attribute} in ${share(wiped.records)}.` }
+  )
 }

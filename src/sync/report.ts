@@ -35,7 +35,10 @@ export interface RunReport {
   readonly error?: string
 }
 
-export type RunResult = Omit<RunReport, "run" | "source" | "status" | "dry_run" | "started_at" | "duration_ms" | "error">
+export type RunResult = Omit<
+  RunReport,
+  "run" | "source" | "status" | "dry_run" | "started_at" | "duration_ms" | "error"
+>
 
 export const NOTHING_DONE: RunResult = {
   rows_read: 0,

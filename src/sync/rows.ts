@@ -28,3 +28,9 @@ export interface RowBatch {
 export type Skip = (identity: Uint8Array, line: number) => boolean
 
 export const locatorOf = (inputName: string, line: number): string => `${inputName}:${line}`
+
+export interface Progress {
+  readonly rows: number
+  /** How much of the input has been read, from 0 to 1. */
+  readonly fraction: number
+}

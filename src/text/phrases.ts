@@ -19,7 +19,7 @@ export const listed = (items: ReadonlyArray<string | number>, most = LONGEST_LIS
 export const suggestion = (name: string, known: ReadonlyArray<string>): string => {
   if (known.length === 0) return "There are none."
   const nearest = known.find((other) => other.toLowerCase() === name.toLowerCase()) ?? closest(name, known)
-  return distance(name.toLowerCase(), nearest.toLowerCase()) <= Math.max(2, name.length / 3)
+  return distance(name.toLowerCase(), nearest.toLowerCase()) <= Math.max(name.length > 4 ? 2 : 1, name.length / 3)
     ? `Did you mean ${nearest}?`
     : `Choose from: ${listed(known)}.`
 }

@@ -14,7 +14,9 @@ const CLOCK = new RegExp(
   "i"
 )
 
-const UNREADABLE = new Misfit("is not a date such as 2024-03-04. For another layout, add a parse_date transform with its format")
+const UNREADABLE = new Misfit(
+  "is not a date such as 2024-03-04. For another layout, add a parse_date transform with its format"
+)
 export const DAY_OR_MONTH_FIRST = new Misfit(
   "is ambiguous: the day or the month may come first. Add a parse_date transform with a format such as %d/%m/%Y or %m/%d/%Y"
 )

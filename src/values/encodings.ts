@@ -44,7 +44,8 @@ export const sqlWriter = (type: ValueType): Recode => {
   if (type.name === "duration") return durationToSql
   if (type.name !== "array") return unchanged
   const write = sqlWriter(type.of)
-  const literal = (element: Value): string => (element === null ? "NULL" : `"${write(element).replace(/["\\]/g, "\\$&")}"`)
+  const literal = (element: Value): string =>
+    element === null ? "NULL" : `"${write(element).replace(/["\\]/g, "\\$&")}"`
   return (list) => `{${elementsOf(list).map(literal).join(",")}}`
 }
 
@@ -60,7 +61,11 @@ export const sqlReader = (type: ValueType): Recode => {
     case "float":
       return (text) => String(Number(text))
     case "timestamp":
-      return (text) => `${text.slice(0, 10)}T${text.slice(11, 19)}.${text.slice(20, -3).padEnd(6, "0")}Z`
+      // A person's own query can give infinity, or a year that has no four digits.
+      return (text) =>
+        text[10] === " " && text.endsWith("+00")
+          ? `${text.slice(0, 10)}T${text.slice(11, 19)}.${text.slice(20, -3).padEnd(6, "0")}Z`
+          : text
     case "duration":
       return durationFromSql
     case "array": {
@@ -74,12 +79,18 @@ export const sqlReader = (type: ValueType): Recode => {
 }
 
 /** Integers keep all their digits as JSON numbers; decimals are strings, so that their scale survives a parser. */
-export const jsonWriter = (type: ValueType): Recode =>
-  ["integer", "float", "boolean", "json", "array", "tuple"].includes(type.name) ? unchanged : (text) => JSON.stringify(text)
+export const jsonWriter = (type: ValueType): Recode => {
+  if (type.name === "float") return (text) => (Number.isFinite(Number(text)) ? text : JSON.stringify(text))
+  return ["integer", "boolean", "json", "array", "tuple"].includes(type.name)
+    ? unchanged
+    : (text) => JSON.stringify(text)
+}
 
 /** Turns a row of Postgres's texts into canonical ones, in place. */
 export const rowReader = (types: ReadonlyArray<ValueType>): ((row: Array<Value>) => Array<Value>) => {
-  const readers = types.map((type, index) => ({ index, read: sqlReader(type) })).filter(({ read }) => read !== unchanged)
+  const readers = types
+    .map((type, index) => ({ index, read: sqlReader(type) }))
+    .filter(({ read }) => read !== unchanged)
   return (row) => {
     for (const { index, read } of readers) if (row[index] !== null) row[index] = read(row[index]!)
     return row

@@ -9,7 +9,9 @@ const LONGEST_NUMBER = 2000
 const UNREADABLE = new Misfit("is not JSON, or gives one key two values")
 const TOO_DEEP = new Misfit(`is nested more than ${MAX_DEPTH} levels deep`)
 const UNSTORABLE = new Misfit("holds a NUL or half of a surrogate pair, which Postgres cannot store")
-const HUGE_NUMBER = new Misfit(`holds a number of more than ${LONGEST_NUMBER} digits, or an exponent beyond ${MAX_EXPONENT}`)
+const HUGE_NUMBER = new Misfit(
+  `holds a number of more than ${LONGEST_NUMBER} digits, or an exponent beyond ${MAX_EXPONENT}`
+)
 
 const misfitIn = (value: unknown, depth: number): Misfit | undefined => {
   if (typeof value === "string") return /[\0\p{Cs}]/u.test(value) ? UNSTORABLE : undefined

@@ -26,7 +26,9 @@ const AMBIGUOUS = new Misfit(
   'is ambiguous: its comma may mark decimals or thousands. Set decimal_separator on the Source to "," or "."'
 )
 const otherSeparator = (separator: string): Misfit =>
-  new Misfit(`has "${separator}" before its decimals. If the file does so throughout, set decimal_separator: "${separator}" on the Source`)
+  new Misfit(
+    `has "${separator}" before its decimals. If the file does so throughout, set decimal_separator: "${separator}" on the Source`
+  )
 
 export const readNumeral = (text: string, separator: DecimalSeparator, wanted = "a number"): Numeral | Misfit => {
   if (text.length > LONGEST_NUMERAL) return new Misfit(`is not ${wanted}`)
@@ -39,7 +41,11 @@ export const readNumeral = (text: string, separator: DecimalSeparator, wanted = 
       : new Misfit(`is not ${wanted}`)
   }
   const digits = (whole.replace(/\D/g, "") + fraction).replace(/^0+/, "")
-  return { negative: sign !== "" && sign !== "+" && digits !== "", digits, exponent: Number(exponent) - fraction.length }
+  return {
+    negative: sign !== "" && sign !== "+" && digits !== "",
+    digits,
+    exponent: Number(exponent) - fraction.length
+  }
 }
 
 /** The decimals that the numeral is written with, trailing zeros included. */
@@ -69,7 +75,11 @@ export const parseInteger = (text: string, separator?: DecimalSeparator): Parsed
   return BigInt.asIntN(64, BigInt(whole)) === BigInt(whole) ? whole : TOO_WIDE
 }
 
-export const decimalParser = (precision: number, scale: number, separator?: DecimalSeparator): ((text: string) => Parsed) => {
+export const decimalParser = (
+  precision: number,
+  scale: number,
+  separator?: DecimalSeparator
+): ((text: string) => Parsed) => {
   const wholeDigits = precision - scale
   const type = `decimal(${precision},${scale})`
   const canonical =
@@ -80,7 +90,8 @@ export const decimalParser = (precision: number, scale: number, separator?: Deci
     if (canonical?.test(text)) return text
     const numeral = readNumeral(text, separator)
     if (numeral instanceof Misfit) return numeral
-    if (wholeDigitsOf(numeral) > wholeDigits) return new Misfit(`is too large for ${type}. Raise the Attribute's precision`)
+    if (wholeDigitsOf(numeral) > wholeDigits)
+      return new Misfit(`is too large for ${type}. Raise the Attribute's precision`)
     return atScale(numeral, scale) ?? new Misfit(`has more decimals than ${type} holds. Raise the Attribute's scale`)
   }
 }
@@ -100,7 +111,8 @@ export const parseFloat64 = (text: string, separator?: DecimalSeparator): Parsed
   if (significant === "") return "0"
   const value = Number(`${numeral.digits}e${numeral.exponent}`)
   // A float holds the text when printing it, at its shortest or to as many digits, gives those digits back.
-  const printsBack = (decimals?: number): boolean => value.toExponential(decimals).replace(/\.|e.*/g, "") === significant
+  const printsBack = (decimals?: number): boolean =>
+    value.toExponential(decimals).replace(/\.|e.*/g, "") === significant
   if (significant.length > 100 || !(printsBack() || printsBack(significant.length - 1))) return INEXACT
   return String(numeral.negative ? -value : value)
 }

@@ -17,7 +17,9 @@ export interface Conventions {
 export type Parser = (text: string) => Parsed
 
 const HAS_NUL = new Misfit("holds a NUL character, which Postgres cannot store. Remove it upstream")
-const NOT_BOOLEAN = new Misfit("is not a boolean such as true, false, yes, no, 1 or 0. For other words, add a map transform")
+const NOT_BOOLEAN = new Misfit(
+  "is not a boolean such as true, false, yes, no, 1 or 0. For other words, add a map transform"
+)
 const NOT_URI = new Misfit("is not a URI with a scheme, such as https://example.com/")
 
 // Everything below U+0300 is NFC already, and this test is several times cheaper than normalize().

@@ -35,7 +35,9 @@ const parseScalarType = (text: string): ScalarType | undefined => {
   const match = /^decimal\(\s*(\d+)\s*,\s*(\d+)\s*\)$/.exec(text)
   if (match === null) return undefined
   const [precision, scale] = [Number(match[1]), Number(match[2])]
-  return precision >= Math.max(scale, 1) && precision <= MAX_PRECISION ? { name: "decimal", precision, scale } : undefined
+  return precision >= Math.max(scale, 1) && precision <= MAX_PRECISION
+    ? { name: "decimal", precision, scale }
+    : undefined
 }
 
 export const parseType = (text: string): AttributeType | undefined => {

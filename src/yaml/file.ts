@@ -41,7 +41,8 @@ export const parseYaml = (name: string, text: string): Either.Either<YamlFile, A
   return Either.try({
     try: () => ({
       content: (document.toJS() as unknown) ?? {},
-      locate: ({ message, path }) => [place(offsetOf(document, path)), path.join("."), message].filter(Boolean).join(": ")
+      locate: ({ message, path }) =>
+        [place(offsetOf(document, path)), path.join("."), message].filter(Boolean).join(": ")
     }),
     catch: (cause) => [`${name}: This is not valid YAML. ${messageOf(cause)}.`]
   })

@@ -53,7 +53,10 @@ const mistakesOf = (issue: ParseIssue, path: Path, parent?: AST.AST): Array<Mist
     case "Type":
     case "Forbidden":
       return [
-        { path, message: issue.message ?? `Expected ${describeExpected(issue.ast)}, but found ${describeFound(issue.actual)}.` }
+        {
+          path,
+          message: issue.message ?? `Expected ${describeExpected(issue.ast)}, but found ${describeFound(issue.actual)}.`
+        }
       ]
   }
 }

@@ -39,10 +39,13 @@ export const Flag: Schema.Schema<boolean, string> = fromText("true or false", (t
 )
 
 export const wholeNumber = (least: number, most = Number.MAX_SAFE_INTEGER): Schema.Schema<number, string> =>
-  fromText(`a whole number ${most === Number.MAX_SAFE_INTEGER ? `of ${least} or more` : `from ${least} to ${most}`}`, (text) => {
-    const number = /^\d[\d_]*$/.test(text) ? Number(text.replaceAll("_", "")) : NaN
-    return number >= least && number <= most ? number : undefined
-  })
+  fromText(
+    `a whole number ${most === Number.MAX_SAFE_INTEGER ? `of ${least} or more` : `from ${least} to ${most}`}`,
+    (text) => {
+      const number = /^\d[\d_]*$/.test(text) ? Number(text.replaceAll("_", "")) : NaN
+      return number >= least && number <= most ? number : undefined
+    }
+  )
 
 export const Fraction: Schema.Schema<number, string> = fromText("a number from 0 to 1", (text) =>
   /^[\d.]+$/.test(text) && Number(text) <= 1 ? Number(text) : undefined

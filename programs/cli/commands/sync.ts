@@ -1,0 +1,42 @@
+import * as Command from "@effect/cli/Command"
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import { Catalog } from "../../../services/Catalog.js"
+import { Synchronizer } from "../../../services/Synchronizer.js"
+import { findSource } from "../../../src/schema/lookup.js"
+import { SyncLive } from "../../layers.js"
+import { ExistingStore } from "../environment.js"
+import { Reported } from "../failure.js"
+import { printJson } from "../json.js"
+import { actor, argument, domain, flag, json } from "../options.js"
+import { isTerminal, print, suggestNext } from "../output.js"
+import { progressBar } from "../progressBar.js"
+import { describeRun } from "../views/run.js"
+
+const config = {
+  domain,
+  source: argument("SOURCE", "The Source's name or id."),
+  dryRun: flag("dry-run", "Count what would change, and change nothing."),
+  full: flag("full", "Read the input even when it is the one that last landed."),
+  actor,
+  json
+}
+
+export const sync = Command.make("sync", config, ({ actor, json, ...request }) =>
+  Effect.gen(function* () {
+    const synchronizer = yield* Synchronizer
+    const report = yield* progressBar("saving").pipe(
+      Effect.flatMap((onProgress) => synchronizer.sync({ ...request, requestedBy: actor, onProgress })),
+      Effect.scoped,
+      Effect.catchTag("RunFailed", ({ report }) => Effect.succeed(report))
+    )
+    yield* json ? printJson(report) : print(describeRun(report))
+    if (report.error !== undefined) return yield* new Reported({ message: report.error })
+    if (json || !isTerminal || report.dry_run) return
+    if (report.rows_failed > 0) return yield* suggestNext("dead-letters", "list", request.domain, report.source)
+    if (report.merge === "merged") {
+      const source = yield* findSource(yield* (yield* Catalog).domain(request.domain), report.source)
+      yield* suggestNext("records", "list", request.domain, source.definition.target_kind)
+    }
+  }).pipe(Effect.provide(Layer.provideMerge(SyncLive, ExistingStore)))
+).pipe(Command.withDescription("Bring a Source's changes into its Kind, now."))

@@ -1,0 +1,46 @@
+import { describeRowError, type RunReport } from "../../../src/sync/report.js"
+import { counted, grouped, listed, quoted } from "../../../src/text/phrases.js"
+
+const ERRORS_SHOWN = 10
+
+export const outcomeOf = ({ dry_run, merge, merge_blocked, proposal, revision, status }: RunReport): string => {
+  if (status !== "succeeded") return status
+  if (dry_run) return "dry run"
+  if (merge === "none") return "no changes"
+  return merge === "merged"
+    ? `landed as Revision ${revision}`
+    : `${merge_blocked === null ? "waits" : "held"} in Proposal ${proposal}`
+}
+
+const explainWait = ({ dry_run, merge, merge_blocked, merge_blocked_detail }: RunReport): string | undefined => {
+  if (merge_blocked !== null) {
+    return `${dry_run ? "A real run would be held" : "Nothing landed"} (${merge_blocked}). ${merge_blocked_detail} If the file is cut off or broken, sync a whole one. If it is right, raise the Source's max_removed_fraction.`
+  }
+  return merge === "open"
+    ? "Nothing landed, because the Source's merge_policy is proposal. With auto_clean_records, runs land by themselves."
+    : undefined
+}
+
+/** A run for a person: what it did, and then whatever needs their attention. A failed run's error is not among it. */
+export const describeRun = (report: RunReport, everyError = false): Array<string> => {
+  const { added, changed, duration_ms, new_columns, removals_waiting, removed, row_errors, rows_failed, rows_read } =
+    report
+  const errors = everyError ? row_errors : row_errors.slice(0, ERRORS_SHOWN)
+  const counts =
+    report.status === "succeeded"
+      ? `: ${grouped(added)} added, ${grouped(changed)} changed, ${grouped(removed)} removed`
+      : ""
+  const lines = [
+    `Run ${report.run} of ${report.source}: ${outcomeOf(report)}${duration_ms === null ? "" : ` (${(duration_ms / 1000).toFixed(1)} s)`}`,
+    (rows_read > 0 || counts !== "") && `${counted(rows_read, "row")} read${counts}`,
+    explainWait(report),
+    new_columns.length > 0 &&
+      `New in the file, and not mapped: ${listed(new_columns.map(quoted))}. To keep one, add it to the schema.`,
+    rows_failed > 0 && `${counted(rows_failed, "row")} failed:`,
+    ...errors.map((error) => `  ${describeRowError(error)}`),
+    rows_failed > errors.length && `  and ${grouped(rows_failed - errors.length)} more`,
+    removals_waiting > 0 &&
+      `${counted(removals_waiting, "removal waits", "removals wait")} for a run in which no row fails.`
+  ]
+  return lines.filter((line) => typeof line === "string")
+}

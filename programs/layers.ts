@@ -1,0 +1,49 @@
+/** The one place where Layers are put together. docs/architecture.md draws this graph. */
+import type { SqlClient } from "@effect/sql/SqlClient"
+import type { SqlError } from "@effect/sql/SqlError"
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import { AuditLive } from "../layers/audit/AuditLive.js"
+import { CatalogLive } from "../layers/catalog/CatalogLive.js"
+import { CommitPipelineLive } from "../layers/commit-pipeline/CommitPipelineLive.js"
+import { DatabaseLive } from "../layers/database/DatabaseLive.js"
+import { MapperLive } from "../layers/mapper/MapperLive.js"
+import { MigratorLive } from "../layers/migrator/MigratorLive.js"
+import { OutboxLive } from "../layers/outbox/OutboxLive.js"
+import { ProposalsLive } from "../layers/proposals/ProposalsLive.js"
+import { QueriesLive } from "../layers/queries/QueriesLive.js"
+import { RecordsLive } from "../layers/records/RecordsLive.js"
+import { RevisionsLive } from "../layers/revisions/RevisionsLive.js"
+import { RunJournalLive } from "../layers/run-journal/RunJournalLive.js"
+import { SecretsLive } from "../layers/secrets/SecretsLive.js"
+import { SourceReaderLive } from "../layers/source-reader/SourceReaderLive.js"
+import { SourcesLive } from "../layers/sources/SourcesLive.js"
+import { SynchronizerLive } from "../layers/synchronizer/SynchronizerLive.js"
+import { migrations } from "../migrations/index.js"
+import type { Database, DatabaseMissing, DatabaseUnavailable } from "../services/Database.js"
+import { type FormatMismatch, Migrator } from "../services/Migrator.js"
+import type { Settings } from "../services/Settings.js"
+
+export type OpeningError = DatabaseMissing | DatabaseUnavailable | FormatMismatch | SqlError
+
+type Connection = Layer.Layer<Database | SqlClient | Migrator, OpeningError, Settings>
+
+/** The database in whatever format it has. */
+export const connection = (mayCreate: boolean): Connection =>
+  Layer.provideMerge(MigratorLive(migrations), DatabaseLive({ mayCreate }))
+
+/** The database in this release's format. */
+export const preparedDatabase = (mayCreate: boolean): Connection =>
+  Layer.provideMerge(Layer.effectDiscard(Effect.flatMap(Migrator, ({ prepare }) => prepare)), connection(mayCreate))
+
+/** Everything that keeps or reads stored data, on a database. */
+export const StoreLive = Layer.mergeAll(RecordsLive, QueriesLive).pipe(
+  Layer.provideMerge(CatalogLive),
+  Layer.provideMerge(Layer.mergeAll(RevisionsLive, ProposalsLive, RunJournalLive, SourcesLive)),
+  Layer.provideMerge(Layer.mergeAll(AuditLive, OutboxLive))
+)
+
+export const ReaderLive = Layer.provide(SourceReaderLive, SecretsLive)
+
+/** Syncing, on the store. */
+export const SyncLive = Layer.provide(SynchronizerLive, Layer.mergeAll(ReaderLive, MapperLive, CommitPipelineLive))

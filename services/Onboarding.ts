@@ -1,0 +1,38 @@
+import type { SqlError } from "@effect/sql/SqlError"
+import * as Context from "effect/Context"
+import * as Data from "effect/Data"
+import type * as Effect from "effect/Effect"
+import type { Profile } from "../src/infer/profile.js"
+import type { SchemaInvalid } from "../src/schema/check.js"
+import type { SchemaRefused } from "./Catalog.js"
+
+export class OnboardingRefused extends Data.TaggedError("OnboardingRefused")<{ readonly message: string }> {}
+
+export interface OnboardingRequest {
+  /** Absolute. */
+  readonly file: string
+  readonly profile: Profile
+  readonly actor: string
+  readonly domain?: string | undefined
+  readonly kind?: string | undefined
+  readonly source?: string | undefined
+}
+
+export interface Onboarded {
+  readonly domain: string
+  readonly kind: string
+  readonly source: string
+  readonly schemaFile: string
+  /** False when the schema had a Source for this file already. */
+  readonly isNew: boolean
+}
+
+/** Makes a file a Source: adds to the settings file and the Domain's schema file, and applies the schema. */
+export class Onboarding extends Context.Tag("Onboarding")<
+  Onboarding,
+  {
+    readonly add: (
+      request: OnboardingRequest
+    ) => Effect.Effect<Onboarded, OnboardingRefused | SchemaInvalid | SchemaRefused | SqlError>
+  }
+>() {}

@@ -1,0 +1,62 @@
+import { quoted } from "../text/phrases.js"
+import type { DecimalSeparator } from "../values/numbers.js"
+import type { ScalarType } from "../values/types.js"
+import type { ColumnEvidence } from "./ColumnEvidence.js"
+
+export interface InferredColumn {
+  readonly name: string
+  readonly type: ScalarType
+  readonly dateFormat?: string
+  /** Why it stays text, when it nearly was something else. */
+  readonly doubt?: string
+}
+
+const LONGEST_STRING = 255
+/** A few commas in a column of whole numbers are more likely lists, such as `2,2` for two currencies. */
+const LEAST_SHARE_WITH_COMMA = 0.2
+
+/** Undefined when the default reads the file right. */
+export const inferSeparator = (columns: ReadonlyArray<ColumnEvidence>): DecimalSeparator => {
+  const forComma = columns.filter(
+    ({ filled, withComma, withPoint }) =>
+      withComma.fits && !withPoint.fits && withComma.withDecimals >= filled * LEAST_SHARE_WITH_COMMA
+  )
+  const forPoint = columns.filter(
+    ({ withComma, withPoint }) => withPoint.fits && !withComma.fits && withPoint.withDecimals > 0
+  )
+  if (forComma.length > forPoint.length) return ","
+  return columns.some(({ withPoint }) => withPoint.type() !== undefined && withPoint.withThousandsMarks > 0)
+    ? "."
+    : undefined
+}
+
+/** The most specific type that loses nothing of any cell. */
+export const inferColumn = (column: ColumnEvidence, separator: DecimalSeparator): InferredColumn => {
+  const { dates, name, withComma, withPoint } = column
+  const text = {
+    name,
+    type: { name: column.hasLineEnds || column.longest > LONGEST_STRING ? "text" : "string" }
+  } as const
+  if (column.filled === 0) return text
+  if (column.isBoolean) return { name, type: { name: "boolean" } }
+  const number = (separator === "," ? withComma : withPoint).type()
+  if (number !== undefined) return { name, type: number }
+  if (dates.isSelfEvident) return { name, type: { name: dates.hasTime ? "timestamp" : "date" } }
+  const [format, rival] = dates.formats()
+  if (format !== undefined && rival === undefined) {
+    return { name, type: { name: format.includes("%M") ? "timestamp" : "date" }, dateFormat: format }
+  }
+  const stays = `The column ${quoted(name)} stays a string, since it is ambiguous:`
+  if (format !== undefined) {
+    return {
+      ...text,
+      doubt: `${stays} the day or the month may come first. For dates, change its type and add a parse_date transform with the format ${format} or ${rival}.`
+    }
+  }
+  return (separator === "," ? withPoint : withComma).type() === undefined
+    ? text
+    : {
+        ...text,
+        doubt: `${stays} its marks may stand for decimals, thousands or lists. For numbers, change its type and set decimal_separator on the Source.`
+      }
+}

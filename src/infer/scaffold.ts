@@ -1,0 +1,108 @@
+/** Writes what `init` found into the text of a schema file and a settings file, and leaves the rest of them as it is. */
+import { Document, isCollection, isMap, isSeq, parseDocument, visit } from "yaml"
+import { MAX_NAME_BYTES } from "../schema/rules.js"
+import { cutToBytes, snakeCase } from "../text/names.js"
+import { formatType } from "../values/types.js"
+import { AS_TYPED } from "../yaml/file.js"
+import type { Profile } from "./profile.js"
+
+export interface Names {
+  readonly domain: string
+  readonly kind: string
+  readonly source: string
+  /** From the settings file's folder. */
+  readonly path: string
+}
+
+const PRINTING = { lineWidth: 0, flowCollectionPadding: false }
+
+/** One distinct Attribute name for each column. */
+export const attributeNames = (columns: ReadonlyArray<string>): Array<string> => {
+  const taken = new Set<string>()
+  return columns.map((column, position) => {
+    const words = snakeCase(cutToBytes(snakeCase(column), MAX_NAME_BYTES)).replace(/^\p{M}+_?/u, "")
+    const base = /^\d*$/.test(words) ? `column_${words || position + 1}` : words
+    let name = cutToBytes(base, MAX_NAME_BYTES)
+    for (let count = 2; taken.has(name); count++) name = `${snakeCase(cutToBytes(base, MAX_NAME_BYTES - 6))}_${count}`
+    taken.add(name)
+    return name
+  })
+}
+
+/** Printed under YAML's usual rules and read back, so that `007` and `true` get the quotes that other tools need. */
+const nodeOf = (value: unknown, flowFromDepth: number): unknown => {
+  const document = new Document(value, { compat: "yaml-1.1" })
+  visit(document, {
+    Collection: (_, node, ancestors) => {
+      node.flow = isSeq(node) || ancestors.filter(isCollection).length >= flowFromDepth
+    }
+  })
+  return parseDocument(document.toString(PRINTING), AS_TYPED).contents
+}
+
+const setWithin = (document: Document, path: ReadonlyArray<string>, node: unknown): void => {
+  if (!isMap(document.contents)) document.contents = document.createNode({})
+  for (let depth = 1; depth < path.length; depth++) {
+    const parent = document.getIn(path.slice(0, depth))
+    if (!isMap(parent) || parent.items.length === 0) document.setIn(path.slice(0, depth), document.createNode({}))
+  }
+  document.setIn(path, node)
+}
+
+export const withKindAndSource = (
+  text: string | undefined,
+  names: Names,
+  profile: Profile,
+  newId: (prefix: string) => string
+): string => {
+  const attributes = attributeNames(profile.columns.map(({ name }) => name))
+  const fields = profile.columns.map((column, position) => ({
+    ...column,
+    attribute: attributes[position]!,
+    isKey: profile.key.includes(position)
+  }))
+  const keyFields = profile.key.map((position) => fields[position]!)
+  const kind = {
+    id: newId("kind"),
+    primary_key: keyFields.map(({ attribute }) => attribute),
+    title_attribute: fields.find(
+      ({ attribute, type }) => type.name === "string" && /(^|_)(name|title)$/.test(attribute)
+    )?.attribute,
+    attributes: new Map(fields.map(({ attribute, type }) => [attribute, { type: formatType(type), id: newId("attr") }]))
+  }
+  const source = {
+    id: newId("src"),
+    type: "csv",
+    path: names.path,
+    ...profile.format,
+    target_kind: names.kind,
+    key_mapping: keyFields.map(({ name }) => name),
+    attribute_mapping: new Map(
+      fields
+        .filter(({ dateFormat, isKey }) => !isKey || dateFormat !== undefined)
+        .map(({ attribute, dateFormat, name }) => [
+          attribute,
+          {
+            column: name,
+            transforms: dateFormat === undefined ? undefined : [{ name: "parse_date", args: { format: dateFormat } }]
+          }
+        ])
+    ),
+    target_branch_policy: { merge_policy: "auto_clean_records" }
+  }
+  const document = parseDocument(text ?? "", AS_TYPED)
+  if (text === undefined) setWithin(document, ["domain"], nodeOf({ id: names.domain }, 0))
+  setWithin(document, ["kinds", names.kind], nodeOf(kind, 2))
+  setWithin(document, ["sources", names.source], nodeOf(source, 2))
+  return document.toString(PRINTING)
+}
+
+export const withAllowedRoot = (text: string, root: string): string => {
+  const path = ["scribe", "sources", "csv", "allowed_roots"]
+  const document = parseDocument(text, AS_TYPED)
+  const roots = document.getIn(path)
+  if (!isSeq(roots)) setWithin(document, path, nodeOf([root], 0))
+  else if ((roots.toJSON() as Array<unknown>).includes(root)) return text
+  else roots.add(nodeOf(root, 0))
+  return document.toString(PRINTING)
+}
