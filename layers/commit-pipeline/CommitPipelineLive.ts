@@ -15,9 +15,10 @@ import { LastWritten } from "../../src/sync/LastWritten.js"
 import type { Skip } from "../../src/sync/rows.js"
 import { discard } from "./discarding.js"
 import type { Draft } from "./Draft.js"
-import { buildMissingIndexes, refreshStatistics } from "./indexing.js"
+import { buildMissingIndexes } from "./indexing.js"
 import { digesterFor, lastWrittenDigests } from "./lastWritten.js"
 import { proposeAndMerge } from "./merging.js"
+import { refreshStatistics } from "./planning.js"
 import { settle } from "./settling.js"
 import { stageRows } from "./staging.js"
 
@@ -72,8 +73,8 @@ export const CommitPipelineLive: Layer.Layer<
 
       // A dry run of a first load compares nothing, and leaves the real one its head start.
       if (!(isFirstLoad && draft.run.dryRun)) yield* buildMissingIndexes(draft)
-      yield* refreshStatistics(draft, written.rows)
-      const findings = { ...written, lastWritten, isFirstLoad, mayRepeatKeys: written.keys.repeats() > 0 }
+      yield* refreshStatistics(draft, written.rows, lastWritten.size)
+      const findings = { ...written, lastWritten, isFirstLoad }
       const settled = yield* settle(draft, findings, limits.max_row_errors)
       const hold = holdOn(settled.difference, draft.source.definition.max_removed_fraction)
       return { ...settled, hold, commit: proposeAndMerge(merger, draft, settled.difference, hold) }

@@ -3,9 +3,6 @@ import * as Effect from "effect/Effect"
 import { indexesOf } from "../../src/store/indexes.js"
 import type { Draft } from "./Draft.js"
 
-/** Below this, even the worst plan for a run's statements is quick. */
-const ROWS_WORTH_ANALYZING = 1000
-
 /** A new Kind has no indexes until its first rows are in: building one afterwards takes half the time of filling it. */
 export const buildMissingIndexes = (draft: Draft): Effect.Effect<void, SqlError> =>
   Effect.gen(function* () {
@@ -19,9 +16,3 @@ export const buildMissingIndexes = (draft: Draft): Effect.Effect<void, SqlError>
       { concurrency: 2, discard: true }
     )
   })
-
-/** Until it is told of a large Revision, the planner takes it for one row. */
-export const refreshStatistics = ({ live, sql }: Draft, stagedRows: number): Effect.Effect<void, SqlError> =>
-  stagedRows < ROWS_WORTH_ANALYZING
-    ? Effect.void
-    : Effect.asVoid(sql.unsafe(`ANALYZE (SKIP_LOCKED) ${live} (rev, branch, source, shown, dead, key)`))

@@ -7,6 +7,7 @@ import type { LastWritten } from "../../src/sync/LastWritten.js"
 import { keepUnmappedValues, measure, stageRemovals, unstageRemovals, unstageUnchanged } from "./comparison.js"
 import type { Draft } from "./Draft.js"
 import { contestedDigests } from "./lastWritten.js"
+import { withoutNestedLoops } from "./planning.js"
 import { settleRepeatedKeys } from "./repeatedKeys.js"
 import type { Written } from "./staging.js"
 import { unstageRepeatedValues } from "./uniqueness.js"
@@ -15,7 +16,6 @@ export interface Findings extends Written {
   readonly lastWritten: LastWritten
   /** No row of the Kind has ever landed, so there is nothing to compare with. */
   readonly isFirstLoad: boolean
-  readonly mayRepeatKeys: boolean
 }
 
 /** Reduces the staged rows to exactly the difference that should land. */
@@ -28,16 +28,12 @@ export const settle = (
     yield* draft.revisions.pin(draft.rev)
     const limit = maxErrors + 2
     const failed = earlier.filter(({ key }) => key !== undefined)
-    const unchanged = lastWritten.accountFor(
-      isFirstLoad
-        ? []
-        : yield* contestedDigests(
-            draft,
-            failed.map(({ key }) => key!)
-          )
-    )
+    const failedKeys = failed.map(({ key }) => key!)
+    const unchanged = lastWritten.accountFor(isFirstLoad ? [] : yield* contestedDigests(draft, failedKeys))
     const hasSuspects = mayRepeatKeys || unchanged.lines.length > 0 || failed.length > 0
-    let errors = hasSuspects ? yield* settleRepeatedKeys(draft, unchanged, failed, limit) : []
+    let errors = hasSuspects
+      ? yield* withoutNestedLoops(draft, rows, settleRepeatedKeys(draft, unchanged, failed, limit))
+      : []
     if (!isFirstLoad) yield* unstageUnchanged(draft)
 
     // A failed row may be any Record, even one that seems gone, so a run that has one removes nothing.
@@ -45,7 +41,11 @@ export const settle = (
     const isClean = () => earlier.length + errors.length === 0
     if (isClean()) yield* stageRemovals(draft, gone)
     while (errors.length <= maxErrors) {
-      const repeats = yield* unstageRepeatedValues(draft, limit)
+      const repeats = yield* withoutNestedLoops(
+        draft,
+        rows + gone.length / DIGEST_BYTES,
+        unstageRepeatedValues(draft, limit)
+      )
       if (repeats.length === 0) break
       if (isClean()) yield* unstageRemovals(draft)
       errors = errors.concat(repeats)

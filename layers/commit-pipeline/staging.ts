@@ -16,7 +16,8 @@ const MOST_UNWRITTEN_BYTES = 8 * 1024 * 1024
 
 export interface Written {
   readonly rows: number
-  readonly keys: RepeatFinder
+  /** False only when no two of them have one key. */
+  readonly mayRepeatKeys: boolean
   readonly errors: ReadonlyArray<RowError>
 }
 
@@ -34,11 +35,12 @@ export const stageRows = <E>(
     const { database, domain, live, plan, rev, revisions, source } = draft
     const encode = copyEncoder(plan, { rev, branch: domain.mainBranch, source: source.number }, digest)
     const statement = `COPY ${live} (${copyColumns(plan)}) FROM STDIN`
-    const written = { rows: 0, keys: new RepeatFinder(), errors: new Array<RowError>() }
+    const written = { rows: 0, errors: new Array<RowError>() }
+    const keys = new RepeatFinder()
 
     const encoded = Stream.map(batches, ({ errors, rows }) => {
       for (const error of errors) written.errors.push(error)
-      for (const { key } of rows) written.keys.add(key)
+      for (const { key } of rows) keys.add(key)
       written.rows += rows.length
       return { rows: rows.length, bytes: encode(rows) }
     })
@@ -61,5 +63,5 @@ export const stageRows = <E>(
       if (data.length > 0)
         yield* database.transaction(Effect.zipRight(revisions.pin(rev), database.copyIn(statement, data)))
     }
-    return written
+    return { ...written, mayRepeatKeys: keys.repeats() > 0 }
   }).pipe(Effect.scoped)

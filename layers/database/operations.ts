@@ -21,7 +21,7 @@ const TEXT_OUTPUT = `SET LOCAL DateStyle = 'ISO'; SET LOCAL TimeZone = 'UTC';
 const AS_TEXT = { getTypeParser: () => (text: string) => text }
 
 const FIRST_FETCH_ROWS = 100
-const MOST_FETCH_ROWS = 5000
+const MOST_FETCH_ROWS = 1000
 const FETCH_CHARACTERS = 2_000_000
 
 const currentConnection = Effect.serviceOption(TransactionConnection)

@@ -13,7 +13,7 @@ export interface Piece {
 }
 
 /** Small enough that a batch of rows dies in the young generation, and that the event loop keeps turning. */
-const PIECE_BYTES = 256 * 1024
+const PIECE_BYTES = 128 * 1024
 const HASHED_PIECE_BYTES = 1024 * 1024
 const UTF8_BOM = Buffer.from("\ufeff")
 

@@ -9,11 +9,16 @@ import * as Exit from "effect/Exit"
 import * as Layer from "effect/Layer"
 import * as Logger from "effect/Logger"
 import { constants } from "node:os"
+import { setFlagsFromString } from "node:v8"
 import manifest from "../../package.json" with { type: "json" }
 import { scribe } from "./commands/index.js"
 import { EXIT, reportFailure } from "./failure.js"
 import { defused } from "./output.js"
 import { dispatch } from "./usage.js"
+
+// V8 sees a batch of rows outlive one collection, and from then on allocates all rows in the old generation.
+// That costs a million-row load a second of garbage collection.
+setFlagsFromString("--no-allocation-site-pretenuring")
 
 const words = process.argv.slice(2)
 

@@ -18,14 +18,38 @@ export const copyColumns = (plan: MappingPlan): string =>
 /** Writes a tab and the text, escaped for COPY, as UTF-8. A loop beats `Buffer.write` on short cells, by its call's cost. */
 const writeCell = (bytes: Buffer, at: number, text: string): number => {
   bytes[at++] = TAB
-  for (let index = 0; index < text.length; index++) {
-    const unit = text.charCodeAt(index)
+  // Cells are strings of many inner kinds, so V8 would look `text.charCodeAt` up afresh for each character.
+  for (let index = 0, length = text.length; index < length; index++) {
+    const unit = String.prototype.charCodeAt.call(text, index)
     if (unit >= 0x80) return at + bytes.write(text.slice(index).replace(/[\\\t\n\r]/g, "\\$&"), at)
     if (unit === BACKSLASH || unit === TAB || unit === LF || unit === CR) bytes[at++] = BACKSLASH
     bytes[at++] = unit
   }
   return at
 }
+
+const writeHex = (bytes: Buffer, at: number, value: Uint8Array): number => {
+  for (let index = 0; index < value.length; index++) {
+    bytes[at++] = HEX[value[index]! >> 4]!
+    bytes[at++] = HEX[value[index]! & 15]!
+  }
+  return at
+}
+
+/** `String(number)` would go through V8's cache, and so keep each text alive into the old generation. */
+const writeNumberCell = (bytes: Buffer, at: number, number: number): number => {
+  bytes[at++] = TAB
+  let end = at + 1
+  for (let power = 10; power <= number; power *= 10) end++
+  for (let place = end - 1; place >= at; place--) {
+    bytes[place] = 0x30 + (number % 10)
+    number = Math.floor(number / 10)
+  }
+  return end
+}
+
+const withRoom = (bytes: Buffer, at: number, size: number): Buffer =>
+  at + size <= bytes.length ? bytes : Buffer.concat([bytes.subarray(0, at)], 2 * (at + size))
 
 /** Gives rows in the text format of COPY. */
 export const copyEncoder = (
@@ -35,26 +59,20 @@ export const copyEncoder = (
 ): ((rows: ReadonlyArray<MappedRow>) => Uint8Array) => {
   const prefix = Buffer.from(`${owner.rev}\t${owner.branch}\t${owner.source}\t\\\\x`)
   const writers = plan.fields.map(({ attribute }) => sqlWriter(attribute.type))
-  let bytes = Buffer.allocUnsafe(1 << 20)
-  let at = 0
-  const reserve = (size: number): void => {
-    if (at + size > bytes.length) bytes = Buffer.concat([bytes.subarray(0, at)], 2 * (at + size))
-  }
+  let scratch: Buffer = Buffer.allocUnsafe(1 << 20)
   return (rows) => {
-    at = 0
+    let bytes = scratch
+    let at = 0
     for (const { identity, key, line, values } of rows) {
-      reserve(prefix.length + 64 + 3 * key.length)
+      bytes = withRoom(bytes, at, prefix.length + 64 + 3 * key.length)
       for (let index = 0; index < prefix.length; index++) bytes[at++] = prefix[index]!
-      const digestBytes = digest(identity).bytes
-      for (let index = 0; index < digestBytes.length; index++) {
-        bytes[at++] = HEX[digestBytes[index]! >> 4]!
-        bytes[at++] = HEX[digestBytes[index]! & 15]!
-      }
-      at = writeCell(bytes, writeCell(bytes, at, String(line)), key)
+      at = writeHex(bytes, at, digest(identity).bytes)
+      at = writeNumberCell(bytes, at, line)
+      at = writeCell(bytes, at, key)
       for (let index = 0; index < writers.length; index++) {
         const value = values[index]!
         const text = value === null ? "" : writers[index]!(value)
-        reserve(4 + 3 * text.length)
+        bytes = withRoom(bytes, at, 4 + 3 * text.length)
         at = writeCell(bytes, at, text)
         if (value === null) {
           bytes[at++] = BACKSLASH
@@ -63,6 +81,7 @@ export const copyEncoder = (
       }
       bytes[at++] = LF
     }
+    scratch = bytes
     return Buffer.from(bytes.subarray(0, at))
   }
 }
