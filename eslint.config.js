@@ -23,9 +23,10 @@ const forbid = (...patterns) => ({ "no-restricted-imports": ["error", { patterns
 export default defineConfig(
   { ignores: ["dist"] },
   js.configs.recommended,
+  { rules: { curly: ["error", "multi-line"] } },
   ts.configs.recommended,
   {
-    files: ["**/*.js"],
+    files: ["**/*.{js,cjs}"],
     languageOptions: { globals: { console: "readonly", performance: "readonly", process: "readonly", URL: "readonly" } }
   },
   {

@@ -48,8 +48,9 @@ const verifyAlike = (shape, versions) => {
 /** One pass on a new database: for each piece of work, the time of its yardstick and Scribe's. */
 const measureOnce = (shape, changed) => {
   psql(server.dsn, ["-c", "DROP DATABASE IF EXISTS bench", "-c", "CREATE DATABASE bench"])
-  for (const name of [".lorebase", "lorebase.yaml", "bench.schema.yaml"])
+  for (const name of [".lorebase", "lorebase.yaml", "bench.schema.yaml"]) {
     rmSync(inFolder(name), { recursive: true, force: true })
+  }
   useFile("first.csv")
   const init = ours([
     "init",

@@ -12,8 +12,9 @@ const programFolder = () => {
   const versions = existsSync(DEBIAN) ? readdirSync(DEBIAN).sort((a, b) => b - a) : []
   const folders = [...process.env.PATH.split(delimiter), ...versions.map((version) => join(DEBIAN, version, "bin"))]
   const found = folders.find((folder) => existsSync(join(folder, "initdb")))
-  if (found === undefined)
+  if (found === undefined) {
     throw new Error("Postgres's initdb was not found. Install the server, or put it on the PATH.")
+  }
   return found
 }
 

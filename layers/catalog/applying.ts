@@ -27,8 +27,9 @@ const claimDomain = Effect.fnUntraced(function* (name: string) {
   if ((yield* find).length === 0) {
     const [created] = yield* sql<{ id: number; name: string }>`
       INSERT INTO lorebase.domains (name, sql_schema) VALUES (${name}, ${snakeCase(name)}) ON CONFLICT DO NOTHING RETURNING id, name`
-    if (created !== undefined)
+    if (created !== undefined) {
       return { identity: { ...created, mainBranch: yield* revisions.createMainBranch(created) }, previous: undefined }
+    }
   }
   const existing = (yield* find)[0]!
   if (existing.name !== name) {
@@ -48,10 +49,7 @@ const closeOutdatedProposals = Effect.fnUntraced(function* (previous: Domain, ne
     const shapeIn = ({ model }: Domain) => {
       const source = sameMember(model.sources, before)
       const kind = source && targetKind(model, source)
-      return (
-        kind &&
-        JSON.stringify([planMapping(kind, source).fingerprint, kind.attributes.map(({ column }) => column).sort()])
-      )
+      return kind && JSON.stringify([planMapping(kind, source).fingerprint, kind.columns])
     }
     if (shapeIn(previous) === shapeIn(next)) continue
     const open = yield* proposals.openFor(yield* sources.idOf(previous, before))

@@ -44,8 +44,9 @@ export const reshapeTables = (
       }
     }
     for (const kind of previous?.model.kinds ?? []) {
-      if (sameMember(next.model.kinds, kind) === undefined)
+      if (sameMember(next.model.kinds, kind) === undefined) {
         losses.push(...(yield* lossFromDroppedKind(sql, next, kind)))
+      }
     }
     return losses
   })

@@ -47,8 +47,9 @@ export const updateViews = (
 
     const replace = Effect.fnUntraced(function* (earlier: View, view: View) {
       const name = qualified(view.name)
-      for (const [from, to] of renames(earlier.columns, view.columns))
+      for (const [from, to] of renames(earlier.columns, view.columns)) {
         yield* sql.unsafe(`ALTER VIEW ${name} RENAME COLUMN ${from} TO ${to}`)
+      }
       if (earlier.columns.every((column) => counterpart(view.columns, column)?.type === column.type)) {
         // In place, which disturbs nothing. Postgres then takes new columns only at the end.
         const order = yield* sql<{
@@ -69,8 +70,9 @@ export const updateViews = (
       yield* sql.unsafe(`DROP VIEW ${qualified("_replaced")}`)
     })
 
-    if ((yield* sql`SELECT FROM pg_namespace WHERE nspname = ${schemaName}`).length === 0)
+    if ((yield* sql`SELECT FROM pg_namespace WHERE nspname = ${schemaName}`).length === 0) {
       yield* sql.unsafe(`CREATE SCHEMA ${schema}`)
+    }
     const relations = yield* sql<{
       relname: string
     }>`SELECT relname FROM pg_class WHERE relnamespace = to_regnamespace(${schema})`

@@ -20,15 +20,7 @@ export const land = (
       removed
     })
     if (changed + removed > 0) {
-      const columns = [
-        "rev",
-        "branch",
-        "source",
-        "locator",
-        "key",
-        "set_by",
-        ...kind.attributes.map(({ column }) => column)
-      ]
+      const columns = ["rev", "branch", "source", "locator", "key", "set_by", ...kind.columns]
       yield* sql.unsafe(`
         WITH replaced AS (
           DELETE FROM ${live} c USING ${live} s WHERE ${replaces(draft)} AND c.rev <> ${rev} RETURNING c.*

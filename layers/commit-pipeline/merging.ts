@@ -39,8 +39,9 @@ export const proposeAndMerge = (
     const earlier = yield* proposals.openFor(run.source.id)
     if (Option.isSome(earlier)) yield* discard(draft, domain, yield* revisions.pendingIn(earlier.value))
     if (isEmpty(difference)) {
-      if (Option.isSome(earlier))
+      if (Option.isSome(earlier)) {
         yield* proposals.close(domain, earlier.value, principal, "The Source no longer differs from main.")
+      }
       return { revision: null, proposal: null, merge: "none" as const }
     }
 

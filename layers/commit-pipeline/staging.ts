@@ -60,8 +60,9 @@ export const stageRows = <E>(
           size += batch.bytes.length
         }
       }
-      if (data.length > 0)
+      if (data.length > 0) {
         yield* database.transaction(Effect.zipRight(revisions.pin(rev), database.copyIn(statement, data)))
+      }
     }
     return { ...written, mayRepeatKeys: keys.repeats() > 0 }
   }).pipe(Effect.scoped)

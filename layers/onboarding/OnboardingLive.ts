@@ -47,8 +47,9 @@ export const OnboardingLive: Layer.Layer<Onboarding, never, Catalog | Settings> 
 
     const add = Effect.fn("Onboarding.add")(function* (request: OnboardingRequest) {
       const { actor, domain = DEFAULT_DOMAIN, file, profile } = request
-      if (!isDottedName(domain))
+      if (!isDottedName(domain)) {
         return yield* refuse(`${quoted(domain)} cannot name a Domain. Use letters, digits, dots, - and _.`)
+      }
       const schemaFile = join(folder, `${domain}.schema.yaml`)
       const label = basename(schemaFile)
       const applied = yield* Effect.catchTag(catalog.domain(domain), "NotFound", () => Effect.succeed(undefined))
@@ -76,10 +77,12 @@ export const OnboardingLive: Layer.Layer<Onboarding, never, Catalog | Settings> 
       const kind = request.kind ?? twin?.target_kind ?? pascalCase(nameFromFile(file))
       const source = request.source ?? twinName ?? nameFromFile(file)
       if (existing !== undefined && twin === undefined) {
-        if (own(existing.kinds, kind))
+        if (own(existing.kinds, kind)) {
           return yield* refuse(`${label} has a Kind ${kind} already. Choose another name with --kind.`)
-        if (own(existing.sources, source))
+        }
+        if (own(existing.sources, source)) {
           return yield* refuse(`${label} has a Source ${source} already. Choose another name with --source.`)
+        }
       }
       const names = { domain, kind, source, path: pathFrom(folder, file) }
       const schema = yield* checkSchema(

@@ -6,18 +6,19 @@ import { type SourceInput, SourceReader, SourceUnreadable } from "../../services
 import { TOTALS_ROW } from "../../src/csv/rows.js"
 import { ColumnEvidence } from "../../src/infer/ColumnEvidence.js"
 import { inferColumn, inferSeparator } from "../../src/infer/columnTypes.js"
-import { isNamedLikeCode, keyCandidates, keyText } from "../../src/infer/keyCandidates.js"
+import { isNamedLikeCode, type Key, keyCandidates, keyText } from "../../src/infer/keyCandidates.js"
 import { RepeatFinder } from "../../src/sync/RepeatFinder.js"
 import { locatorOf, type RowBatch, type RowError } from "../../src/sync/rows.js"
 import { counted, quoted } from "../../src/text/phrases.js"
-import { countClashes, findKey, namedKey } from "./keySearch.js"
+import { findKey, namedKey } from "./keySearch.js"
 
 const SAMPLE_CHARACTERS = 500_000
 
-const survey = Effect.fnUntraced(function* (input: SourceInput, onProgress: ProfileRequest["onProgress"]) {
+const survey = Effect.fnUntraced(function* (input: SourceInput, key: Key, onProgress: ProfileRequest["onProgress"]) {
   const evidence = input.columns.map((name) => new ColumnEvidence(name))
   const everyColumn = [...input.columns.keys()]
   const wholeRows = new RepeatFinder()
+  const keys = new RepeatFinder()
   const sample = new Map<string, ReadonlyArray<string>>()
   const found = {
     rows: 0,
@@ -31,6 +32,7 @@ const survey = Effect.fnUntraced(function* (input: SourceInput, onProgress: Prof
       for (let position = 0; position < evidence.length; position++) evidence[position]!.add(cells[position]!)
       const text = keyText(everyColumn, cells)
       wholeRows.add(text)
+      keys.add(keyText(key, cells))
       if ((sampled += text.length) < SAMPLE_CHARACTERS) sample.set(text, cells)
     }
     for (const error of errors) {
@@ -41,7 +43,15 @@ const survey = Effect.fnUntraced(function* (input: SourceInput, onProgress: Prof
     onProgress?.({ rows: found.rows, fraction: progress })
   }
   yield* Stream.runForEach(input.rows(), (batch) => Effect.sync(() => take(batch)))
-  return { ...found, input, evidence, sample: [...sample.values()], identical: wholeRows.repeats() }
+  const identical = wholeRows.repeats()
+  return {
+    ...found,
+    input,
+    evidence,
+    sample: [...sample.values()],
+    identical,
+    checked: { key, clashes: keys.repeats() - identical }
+  }
 })
 
 export const ProfilerLive: Layer.Layer<Profiler, never, SourceReader> = Layer.effect(
@@ -50,18 +60,19 @@ export const ProfilerLive: Layer.Layer<Profiler, never, SourceReader> = Layer.ef
     profile: Effect.fn("Profiler.profile")(function* ({ key: keyOption, onProgress, source }: ProfileRequest) {
       const input = yield* reader.open({ source })
       const chosen = keyOption === undefined ? undefined : yield* namedKey(input, keyOption)
-      const surveyed = yield* survey(input, onProgress)
+      const surveyed = yield* survey(input, chosen ?? [0], onProgress)
       const { evidence, firstMalformed, malformed, rows, totals } = surveyed
       const problem = firstMalformed && `${locatorOf(input.name, firstMalformed.line)}: ${firstMalformed.message}.`
-      if (malformed > rows)
+      if (malformed > rows) {
         return yield* new SourceUnreadable({
           message: `Most rows do not fit the header (${input.description}). ${problem}`
         })
+      }
 
       const separator = source.decimal_separator ?? inferSeparator(evidence)
       const inferred = evidence.map((column) => inferColumn(column, separator))
       const key = chosen ?? (yield* findKey(surveyed, keyCandidates(evidence, inferred)))
-      const [clashes = 0] = chosen === undefined ? [] : yield* countClashes(surveyed, [chosen])
+      const clashes = chosen === undefined ? 0 : surveyed.checked.clashes
       const passedOver = chosen === undefined && !key.includes(0) && isNamedLikeCode(input.columns[0]!)
       const notes = [
         ...inferred.map(({ doubt }) => doubt),

@@ -17,13 +17,12 @@ export interface Rows {
   readonly sample: ReadonlyArray<ReadonlyArray<string>>
   /** How many rows of the whole input are identical to an earlier one. They count once. */
   readonly identical: number
+  /** The one key that was checked along with the first reading, since it is so often the answer. */
+  readonly checked: { readonly key: Key; readonly clashes: number }
 }
 
 /** For each key, how many rows share it with an earlier row that differs. */
-export const countClashes = (
-  { identical, input }: Rows,
-  keys: ReadonlyArray<Key>
-): Effect.Effect<Array<number>, ReadError> =>
+const countClashes = ({ identical, input }: Rows, keys: ReadonlyArray<Key>): Effect.Effect<Array<number>, ReadError> =>
   Effect.gen(function* () {
     const finders = keys.map(() => new RepeatFinder())
     yield* Stream.runForEach(input.rows(), ({ rows }) =>
@@ -43,6 +42,7 @@ export const findKey = (rows: Rows, candidates: ReadonlyArray<Key>): Effect.Effe
       if (likely.length === KEYS_IN_A_PASS * MOST_PASSES) break
       if (new Set(sample.map((cells) => keyText(key, cells))).size === sample.length) likely.push(key)
     }
+    if (String(likely[0]) === String(rows.checked.key) && rows.checked.clashes <= 0) return rows.checked.key
     for (const keys of Array.chunksOf(likely, KEYS_IN_A_PASS)) {
       const found = (yield* countClashes(rows, keys)).findIndex((clashes) => clashes <= 0)
       if (found >= 0) return keys[found]!

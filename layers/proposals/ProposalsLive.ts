@@ -26,8 +26,9 @@ export const ProposalsLive: Layer.Layer<Proposals, never, SqlClient | Audit | Ou
       submit: Effect.fn("Proposals.submit")(function* (domain, { author, hold, source, title }) {
         const blocked = hold?.reason ?? null
         const [earlier] = yield* findOpen(source)
-        if (earlier !== undefined)
+        if (earlier !== undefined) {
           yield* sql`UPDATE lorebase.proposals SET title = ${title}, blocked = ${blocked} WHERE id = ${earlier.id}`
+        }
         const [created] =
           earlier === undefined
             ? yield* sql<{ id: number }>`

@@ -108,8 +108,9 @@ export const RecordsLive: Layer.Layer<Records, never, Database | Catalog | Revis
           recordsQuery(domain, kind, landing, true),
           yield* storedKeysFor(newest, query.key)
         )
-        if (row === undefined)
+        if (row === undefined) {
           return yield* noRecord(query, "Check the key, or see records history for one that was removed.")
+        }
         return { kind, values: readerOf(kind.attributes)(row) }
       }, database.snapshot),
 
@@ -130,8 +131,9 @@ export const RecordsLive: Layer.Layer<Records, never, Database | Catalog | Revis
       blame: Effect.fn("Records.blame")(function* (query) {
         const { events, kind, lineageOf } = yield* eventsOf(query)
         const last = events.at(-1)!
-        if (last.change === "removed")
+        if (last.change === "removed") {
           return yield* noRecord(query, `Revision ${last.landing} removed it. See records history, or use --at.`)
+        }
         const origins = originsIn(events)
         const values = new Map(
           events.flatMap(({ changes }) => changes.map(({ attribute, value }) => [attribute.number, value] as const))

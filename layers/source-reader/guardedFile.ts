@@ -86,8 +86,9 @@ export const openGuarded = (
     const status = attempt(() => handle.stat({ bigint: true }))
     const opened = yield* status
     if (!opened.isFile()) return yield* refused("is not a regular file. Name a file, not a folder, pipe or device.")
-    if (opened.size > maxBytes)
+    if (opened.size > maxBytes) {
       return yield* refused(`is larger than ${grouped(maxBytes)} bytes. Raise ${section}.max_bytes.`)
+    }
 
     return {
       size: Number(opened.size),

@@ -1,5 +1,6 @@
 /** Results go to standard output, and everything else to standard error. */
 import * as Effect from "effect/Effect"
+import { hasProperty } from "effect/Predicate"
 
 export const isTerminal = process.stdout.isTTY === true
 
@@ -14,7 +15,7 @@ export const defused = (text: string): string =>
 export const write = (text: string): Effect.Effect<void> =>
   Effect.async((resume) => {
     process.stdout.write(isTerminal ? defused(text) : text, (error) => {
-      const isClosed = (error as NodeJS.ErrnoException | null | undefined)?.code === "EPIPE"
+      const isClosed = hasProperty(error, "code") && error.code === "EPIPE"
       resume(isClosed ? Effect.interrupt : error ? Effect.die(error) : Effect.void)
     })
   })

@@ -22,11 +22,11 @@ const separated = Effect.fnUntraced(function* (command: AnyCommand, words: Reado
     const name = /^--[a-z][\w-]*(?==|$)/i.exec(word)?.[0]
     if (word === "--") values.push(...rest.splice(0))
     else if (name === undefined) values.push(word)
-    else if (!takesValue.has(name))
+    else if (!takesValue.has(name)) {
       return yield* new UsageError({
         message: `There is no option ${name}. ${suggestion(name, [...takesValue.keys()])}`
       })
-    else if (!takesValue.get(name) || word !== name) options.push(word)
+    } else if (!takesValue.get(name) || word !== name) options.push(word)
     else if (rest.length > 0) options.push(word, rest.shift()!)
     else return yield* new UsageError({ message: `${name} needs a value.` })
   }
@@ -44,14 +44,16 @@ export const dispatch = (
       Command.run(root, { name: "Scribe", version })(["node", "lorebase-scribe", ...checked])
     const path: Array<string> = []
     let command = root
-    for (let member; (member = membersOf(command).get(words[path.length] ?? "")); command = member)
+    for (let member; (member = membersOf(command).get(words[path.length] ?? "")); command = member) {
       path.push(words[path.length]!)
+    }
     const rest = words.slice(path.length)
     const members = [...membersOf(command).keys()]
     const beforeArguments = rest.slice(0, rest.includes("--") ? rest.indexOf("--") : undefined)
 
-    if (beforeArguments.includes("--help") || beforeArguments.includes("-h"))
+    if (beforeArguments.includes("--help") || beforeArguments.includes("-h")) {
       return yield* print(helpLines(path, command))
+    }
     if (words[0] === "--version" || words[0] === "--completions") return yield* run(words)
     if (members.length > 0) {
       const message =

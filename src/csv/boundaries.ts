@@ -1,4 +1,5 @@
 /** Finds where the records of UTF-8 CSV begin and end, so that unchanged ones can be skipped without being parsed. */
+import { isAscii } from "node:buffer"
 
 export interface Dialect {
   /** One ASCII character. */
@@ -49,7 +50,10 @@ const scanQuoted = (bytes: Buffer, start: number, { delimiter, trim }: Dialect) 
       byte = bytes[at]
     }
     while (byte !== undefined && byte !== separator && byte !== LF && byte !== CR) byte = bytes[++at]
-    if (closedAt >= 0 && !isPadding(closedAt, at)) quoting = "stray"
+    // After a closing quote, csv-parse throws on a space of several bytes.
+    if (closedAt >= 0 && closedAt < at && !(isPadding(closedAt, at) && isAscii(bytes.subarray(closedAt, at)))) {
+      quoting = "stray"
+    }
     if (byte !== separator) return { end: at, innerLines, quoting }
     at++
   }

@@ -2,7 +2,7 @@ import { isUtf8 } from "node:buffer"
 import { MAX_ATTRIBUTES } from "../schema/rules.js"
 import { listed, quoted } from "../text/phrases.js"
 import { type Dialect, findBoundaries } from "./boundaries.js"
-import { cellsOf, filledWidth, isBlank } from "./cells.js"
+import { cellsOf, filledWidth } from "./cells.js"
 import { matchColumns } from "./columns.js"
 import { CsvFault, notUtf8 } from "./CsvFault.js"
 
@@ -40,7 +40,8 @@ interface Reading {
   readonly rows: ReadonlyArray<Row>
 }
 
-const filledCount = ({ cells }: Row): number => cells.filter((cell) => !isBlank(cell)).length
+// A row of bare separators is blank under every delimiter, not only its own.
+const filledCount = ({ cells }: Row): number => cells.filter((cell) => /[^\s,;|]/.test(cell)).length
 
 const namesIn = ({ cells }: Row): Array<string> =>
   cells.slice(0, filledWidth(cells)).map((cell, position) => cell.trim().normalize("NFC") || `column_${position + 1}`)

@@ -19,8 +19,9 @@ export const storedKeysFor = (kind: Kind, typed: string): Either.Either<Array<st
   const parts: Array<string> = []
   for (const [index, { name, type }] of attributes.entries()) {
     const part = parserFor(type, { exactText: true })(texts[index] ?? "")
-    if (part instanceof Misfit)
+    if (part instanceof Misfit) {
       return refused(`No ${kind.name} can have this ${name}: ${part.about(texts[index] ?? "").replace(/\. .*/, "")}.`)
+    }
     parts.push(part)
   }
   const key = keyEncoder(attributes.map(({ type }) => type))(parts)

@@ -27,8 +27,9 @@ export class DateEvidence {
         SELF_EVIDENT.test(text) &&
         typeof (this.hasTime ? this.parseTimestamp(text) : parseDate(text)) === "string"
     }
-    if (this.candidates.length > 0)
+    if (this.candidates.length > 0) {
       this.candidates = this.candidates.filter(({ parse }) => typeof parse(text) === "string")
+    }
   }
 
   /** The formats that every cell fits. Two mean that the day or the month may come first. */

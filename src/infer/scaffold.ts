@@ -102,7 +102,7 @@ export const withAllowedRoot = (text: string, root: string): string => {
   const document = parseDocument(text, AS_TYPED)
   const roots = document.getIn(path)
   if (!isSeq(roots)) setWithin(document, path, nodeOf([root], 0))
-  else if ((roots.toJSON() as Array<unknown>).includes(root)) return text
+  else if (roots.toJSON().includes(root)) return text
   else roots.add(nodeOf(root, 0))
   return document.toString(PRINTING)
 }

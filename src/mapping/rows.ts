@@ -74,8 +74,9 @@ export const compileMapping = (
       values[index] = value
       if (index === keyParts - 1) {
         key = encodeKey(values as Array<string>)
-        if (!fitsIndex(key))
+        if (!fitsIndex(key)) {
           return errorAt(line, index, `The key is longer than ${MAX_INDEXED_BYTES} bytes. Choose a shorter one`)
+        }
       }
     }
     return { line, identity, key: key!, values }

@@ -27,18 +27,17 @@ const continued = <Definition extends Identified, M extends Member<Identified>>(
 /** The model that applying `document` gives, after `previous`. */
 export const evolve = (previous: Model | undefined, document: SchemaDocument): Model => {
   let lastNumber = previous?.lastNumber ?? 0
-  const kinds = continued(document.kinds, previous?.kinds).map(
-    ([name, { attributes, ...definition }, earlierKind]): Kind => ({
-      number: earlierKind?.number ?? ++lastNumber,
-      name,
-      definition,
-      attributes: continued(attributes, earlierKind?.attributes).map(([name, definition, earlier]): Attribute => {
-        const type = resolveType(document, definition.type)!
-        const column = earlier !== undefined && storesAlike(earlier.type, type) ? earlier.column : `c${++lastNumber}`
-        return { number: earlier?.number ?? lastNumber, name, definition, column, type }
-      })
+  const kinds = continued(document.kinds, previous?.kinds).map(([name, kindDefinition, earlierKind]): Kind => {
+    const { attributes: definitions, ...definition } = kindDefinition
+    const number = earlierKind?.number ?? ++lastNumber
+    const attributes = continued(definitions, earlierKind?.attributes).map(([name, definition, earlier]): Attribute => {
+      const type = resolveType(document, definition.type)!
+      const column = earlier !== undefined && storesAlike(earlier.type, type) ? earlier.column : `c${++lastNumber}`
+      return { number: earlier?.number ?? lastNumber, name, definition, column, type }
     })
-  )
+    const columns = new Set([...(earlierKind?.columns ?? []), ...attributes.map(({ column }) => column)])
+    return { number, name, definition, attributes, columns: [...columns] }
+  })
   const sources = continued(document.sources, previous?.sources).map(([name, definition, earlier]) => ({
     number: earlier?.number ?? ++lastNumber,
     name,

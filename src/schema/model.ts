@@ -20,6 +20,8 @@ export interface Attribute extends Member<AttributeDefinition> {
 
 export interface Kind extends Member<Omit<KindDefinition, "attributes">> {
   readonly attributes: ReadonlyArray<Attribute>
+  /** Every value column of its tables, those of dropped Attributes and earlier types included. */
+  readonly columns: ReadonlyArray<string>
 }
 
 export type Source = Member<SourceDefinition>

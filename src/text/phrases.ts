@@ -18,8 +18,12 @@ export const listed = (items: ReadonlyArray<string | number>, most = LONGEST_LIS
 /** The sentence that follows "there is no such thing": the nearest known name, or else all of them. */
 export const suggestion = (name: string, known: ReadonlyArray<string>): string => {
   if (known.length === 0) return "There are none."
-  const nearest = known.find((other) => other.toLowerCase() === name.toLowerCase()) ?? closest(name, known)
-  return distance(name.toLowerCase(), nearest.toLowerCase()) <= Math.max(name.length > 4 ? 2 : 1, name.length / 3)
+  // Swapped letters are the commonest slip, and to Levenshtein they are two.
+  const lettersOf = (text: string): string => [...text.toLowerCase()].sort().join("")
+  const anagram = known.find((other) => lettersOf(other) === lettersOf(name))
+  const nearest = anagram ?? closest(name, known)
+  return anagram !== undefined ||
+    distance(name.toLowerCase(), nearest.toLowerCase()) <= Math.max(name.length > 4 ? 2 : 1, name.length / 3)
     ? `Did you mean ${nearest}?`
     : `Choose from: ${listed(known)}.`
 }

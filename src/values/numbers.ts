@@ -90,8 +90,9 @@ export const decimalParser = (
     if (canonical?.test(text)) return text
     const numeral = readNumeral(text, separator)
     if (numeral instanceof Misfit) return numeral
-    if (wholeDigitsOf(numeral) > wholeDigits)
+    if (wholeDigitsOf(numeral) > wholeDigits) {
       return new Misfit(`is too large for ${type}. Raise the Attribute's precision`)
+    }
     return atScale(numeral, scale) ?? new Misfit(`has more decimals than ${type} holds. Raise the Attribute's scale`)
   }
 }

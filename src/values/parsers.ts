@@ -23,7 +23,7 @@ const NOT_BOOLEAN = new Misfit(
 const NOT_URI = new Misfit("is not a URI with a scheme, such as https://example.com/")
 
 // Everything below U+0300 is NFC already, and this test is several times cheaper than normalize().
-const NEEDS_CARE = /[\0\u0300-\uffff]/
+const NEEDS_CARE = /[^ -\u02ff]/
 
 const textParser =
   (exact: boolean): Parser =>

@@ -50,8 +50,9 @@ export const strptime = (format: string): Either.Either<(text: string) => Parsed
     return Either.left(`%${unknown} is not a directive. Choose from: %${Object.keys(DIRECTIVES).join(" %")}.`)
   }
   if (!letters.includes("Y") && !letters.includes("y")) return Either.left("The format needs a year: %Y or %y.")
-  if (letters.includes("I") !== letters.includes("p"))
+  if (letters.includes("I") !== letters.includes("p")) {
     return Either.left("%I and %p go together. For a 24-hour clock use %H.")
+  }
   const source = expanded.replace(/%(.)|(\s+)|[^\w]/g, (literal, letter?: string, space?: string) =>
     letter !== undefined ? DIRECTIVES[letter]! : space !== undefined ? String.raw`\s+` : `\\${literal}`
   )

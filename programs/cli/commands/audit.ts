@@ -24,10 +24,11 @@ const verify = Command.make("verify", { domain: Args.optional(domain), json }, (
     const chains = yield* Effect.forEach(domains, audit.verify)
     const ok = chains.every(({ broken }) => broken === null)
     yield* json ? printJson({ ok, domains: chains }) : print(chains.map(describe))
-    if (!ok)
+    if (!ok) {
       return yield* new Reported({
         message: "An audit chain was changed outside Scribe. Compare it with a backup, from that entry on."
       })
+    }
   }).pipe(Effect.provide(ExistingStore))
 ).pipe(Command.withDescription("Recompute the audit chains, and name the first entry that does not fit."))
 

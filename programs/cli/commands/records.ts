@@ -35,8 +35,9 @@ const list = Command.make(
             Stream.map(batches, (rows) => ({ columns: kind.attributes, rows }))
           )
       )
-      if (isGlance && count === ROWS_ON_TERMINAL)
+      if (isGlance && count === ROWS_ON_TERMINAL) {
         yield* warn(`These are the first ${count} Records. For more, use --limit N or --format csv.`)
+      }
     }).pipe(Effect.provide(ExistingStore))
 ).pipe(Command.withDescription("Print a Kind's Records in key order."))
 

@@ -20,8 +20,9 @@ const file = argument("FILE", "A Domain's schema, in YAML.")
 const readSchema = (path: string): Effect.Effect<CheckedSchema, SchemaInvalid> =>
   Effect.tryPromise({
     try: async () => {
-      if ((await stat(path)).size > MAX_YAML_BYTES)
+      if ((await stat(path)).size > MAX_YAML_BYTES) {
         throw new Error(`it is larger than ${grouped(MAX_YAML_BYTES)} bytes`)
+      }
       return new TextDecoder("utf-8", { fatal: true }).decode(await readFile(path))
     },
     catch: (cause) => new SchemaInvalid({ mistakes: [`${path} cannot be read: ${messageOf(cause)}. Check the file.`] })

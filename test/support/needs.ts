@@ -1,0 +1,22 @@
+import { spawnSync } from "node:child_process"
+import { describe } from "vitest"
+
+const needing = (isThere, remedy) => (name, suite) => {
+  if (isThere) return describe(name, suite)
+  if (process.env.SCRIBE_TEST_REQUIRE_ALL) throw new Error(`"${name}" would be skipped: ${remedy}`)
+  process.stderr.write(`Skipped "${name}": ${remedy}\n`)
+  return describe.skip(`${name} (${remedy})`, suite)
+}
+
+export const withServer = needing(
+  process.env.SCRIBE_TEST_DSN,
+  "set SCRIBE_TEST_DSN to a Postgres server, as a superuser"
+)
+
+export const withPsql = (name, suite) =>
+  withServer(name, () => needing(spawnSync("psql", ["--version"]).status === 0, "install psql")("psql", suite))
+
+export const withPublicData = needing(
+  process.env.SCRIBE_TEST_DATA,
+  "set SCRIBE_TEST_DATA to the folder that docs/testing.md describes"
+)
