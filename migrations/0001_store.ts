@@ -55,7 +55,7 @@ CREATE TABLE lorebase.sources (
   incremental_cursor jsonb,
   last_probe_at timestamptz,
   last_probe_status text CHECK (last_probe_status IN ('ok', 'unreachable', 'auth_failed')),
-  last_input json,
+  last_input jsonb,
   created_at timestamptz NOT NULL DEFAULT now(),
   updated_at timestamptz NOT NULL DEFAULT now(),
   UNIQUE (domain_id, number)

@@ -27,6 +27,8 @@ export class Database extends Context.Tag("Database")<
   {
     /** Joins the transaction that is open, if one is. A failed commit or a lost connection is a `SqlError`. */
     readonly transaction: <A, E, R>(effect: Effect.Effect<A, E, R>) => Effect.Effect<A, E | SqlError, R>
+    /** A transaction that is rolled back at its end. */
+    readonly rehearsal: <A, E, R>(effect: Effect.Effect<A, E, R>) => Effect.Effect<A, E | SqlError, R>
     /** A read-only transaction in which every statement sees the same data. */
     readonly snapshot: <A, E, R>(effect: Effect.Effect<A, E, R>) => Effect.Effect<A, E | SqlError, R>
     /** Runs `COPY … FROM STDIN`. Call it in a transaction. */

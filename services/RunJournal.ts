@@ -49,6 +49,8 @@ export class RunJournal extends Context.Tag("RunJournal")<
       source: number | undefined,
       limit: number
     ) => Effect.Effect<ReadonlyArray<RunReport>, SqlError>
+    /** Takes the quoted values out of the Source's stored row errors, once some of them have become sensitive. */
+    readonly withholdValues: (source: number) => Effect.Effect<void, SqlError>
     readonly deadLetters: (source: number) => Effect.Effect<ReadonlyArray<DeadLetter>, SqlError>
   }
 >() {}

@@ -19,6 +19,8 @@ export class Sources extends Context.Tag("Sources")<
     readonly register: (domain: Domain) => Effect.Effect<void, SqlError>
     readonly idOf: (domain: DomainRef, source: Source) => Effect.Effect<number, SqlError>
     readonly lastInput: (id: number) => Effect.Effect<LastInput | null, SqlError>
+    /** Makes the next run read its input, even if that is unchanged. */
+    readonly forgetFingerprint: (id: number) => Effect.Effect<void, SqlError>
     /** Call it in the transaction that lands the run. */
     readonly saveInput: (id: number, input: LastInput) => Effect.Effect<void, SqlError>
   }

@@ -5,10 +5,11 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Schedule from "effect/Schedule"
 import { Audit } from "../../services/Audit.js"
-import { type Applied, Catalog, SchemaRefused } from "../../services/Catalog.js"
+import { Catalog, SchemaRefused } from "../../services/Catalog.js"
 import { Database, sqlStateOf } from "../../services/Database.js"
 import { Proposals } from "../../services/Proposals.js"
 import { Revisions } from "../../services/Revisions.js"
+import { RunJournal } from "../../services/RunJournal.js"
 import { Settings } from "../../services/Settings.js"
 import { Sources } from "../../services/Sources.js"
 import { NotFound } from "../../src/schema/lookup.js"
@@ -16,15 +17,13 @@ import { quoted, suggestion } from "../../src/text/phrases.js"
 import { applySchema } from "./applying.js"
 import { currentDocument, currentDomain, listDomains, listVersions } from "./schemaVersions.js"
 
-const NEEDS = [SqlClient, Audit, Database, Proposals, Revisions, Settings, Sources] as const
+const NEEDS = [SqlClient, Audit, Database, Proposals, Revisions, RunJournal, Settings, Sources] as const
 type Needs = Context.Tag.Identifier<(typeof NEEDS)[number]>
 
 const LOCK_TIMEOUT_OR_DEADLOCK: ReadonlyArray<unknown> = ["55P03", "40P01"]
 const IN_USE =
   "A long query or sync is using the Domain's tables. Apply again once it has ended, or raise database.lock_timeout_s."
 
-/** Carries a dry run's result out through the rollback. */
-class Rehearsed extends Data.TaggedError("Rehearsed")<{ readonly applied: Applied }> {}
 class InUse extends Data.TaggedError("InUse") {}
 
 export const CatalogLive: Layer.Layer<Catalog, never, Needs> = Layer.effect(
@@ -45,17 +44,13 @@ export const CatalogLive: Layer.Layer<Catalog, never, Needs> = Layer.effect(
       versions: (domain) => listVersions(sql, domain),
       apply: (schema, options) =>
         applySchema(schema, options).pipe(
-          Effect.tap((applied) => (options.dryRun ? new Rehearsed({ applied }) : Effect.void)),
-          database.transaction,
+          options.dryRun ? database.rehearsal : database.transaction,
           Effect.mapError((error) =>
             error._tag === "SqlError" && LOCK_TIMEOUT_OR_DEADLOCK.includes(sqlStateOf(error)) ? new InUse() : error
           ),
           // The pause lets through the readers that queued behind this attempt.
           Effect.retry({ while: (error) => error._tag === "InUse", times: 2, schedule: Schedule.spaced("500 millis") }),
-          Effect.catchTags({
-            Rehearsed: ({ applied }) => Effect.succeed(applied),
-            InUse: () => new SchemaRefused({ reasons: [IN_USE] })
-          }),
+          Effect.catchTag("InUse", () => new SchemaRefused({ reasons: [IN_USE] })),
           Effect.provide(context),
           Effect.withSpan("Catalog.apply")
         )

@@ -1,31 +1,25 @@
 import { SqlClient } from "@effect/sql/SqlClient"
 import * as Effect from "effect/Effect"
-import * as Option from "effect/Option"
 import { Audit } from "../../services/Audit.js"
 import { type Applied, type ApplyOptions, SchemaRefused } from "../../services/Catalog.js"
-import { Proposals } from "../../services/Proposals.js"
 import { Revisions } from "../../services/Revisions.js"
 import { Settings } from "../../services/Settings.js"
-import { Sources } from "../../services/Sources.js"
 import type { CheckedSchema } from "../../src/schema/check.js"
 import { evolve } from "../../src/schema/evolve.js"
-import { type Domain, sameMember, targetKind } from "../../src/schema/model.js"
+import type { Domain, DomainRef } from "../../src/schema/model.js"
 import { planSteps } from "../../src/schema/plan.js"
-import { planMapping } from "../../src/mapping/plan.js"
 import { snakeCase } from "../../src/text/names.js"
 import { reshapeTables } from "./reshaping.js"
 import { addVersion, currentDomain, rewordVersion } from "./schemaVersions.js"
+import { updateSources } from "./sourceUpdates.js"
 import { updateViews } from "./views.js"
 
 /** Takes the Domain's lock, and creates the Domain if it is new. */
 const claimDomain = Effect.fnUntraced(function* (name: string) {
   const [sql, revisions] = [yield* SqlClient, yield* Revisions]
-  const find = sql<{
-    id: number
-    name: string
-  }>`SELECT id, name FROM lorebase.domains WHERE sql_schema = ${snakeCase(name)}`
+  const find = sql<DomainRef>`SELECT id, name FROM lorebase.domains WHERE sql_schema = ${snakeCase(name)}`
   if ((yield* find).length === 0) {
-    const [created] = yield* sql<{ id: number; name: string }>`
+    const [created] = yield* sql<DomainRef>`
       INSERT INTO lorebase.domains (name, sql_schema) VALUES (${name}, ${snakeCase(name)}) ON CONFLICT DO NOTHING RETURNING id, name`
     if (created !== undefined) {
       return { identity: { ...created, mainBranch: yield* revisions.createMainBranch(created) }, previous: undefined }
@@ -40,21 +34,6 @@ const claimDomain = Effect.fnUntraced(function* (name: string) {
   yield* revisions.lockDomain(existing)
   const previous = (yield* currentDomain(sql, name))!
   return { identity: previous, previous }
-})
-
-/** A Proposal that was staged for other columns or another mapping can no longer land. The next run proposes afresh. */
-const closeOutdatedProposals = Effect.fnUntraced(function* (previous: Domain, next: Domain, actor: string) {
-  const [sources, proposals] = [yield* Sources, yield* Proposals]
-  for (const before of previous.model.sources) {
-    const shapeIn = ({ model }: Domain) => {
-      const source = sameMember(model.sources, before)
-      const kind = source && targetKind(model, source)
-      return kind && JSON.stringify([planMapping(kind, source).fingerprint, kind.columns])
-    }
-    if (shapeIn(previous) === shapeIn(next)) continue
-    const open = yield* proposals.openFor(yield* sources.idOf(previous, before))
-    if (Option.isSome(open)) yield* proposals.close(previous, open.value, actor, "The schema changed.")
-  }
 })
 
 /** Call it in a transaction of its own. A dry run's caller rolls that back. */
@@ -83,8 +62,7 @@ export const applySchema = Effect.fnUntraced(function* (
   yield* updateViews(sql, previous, next)
   if (dryRun) return { steps, losses, revision: null } satisfies Applied
 
-  yield* (yield* Sources).register(next)
-  if (previous !== undefined) yield* closeOutdatedProposals(previous, next, actor)
+  yield* updateSources(previous, next, actor)
   const rev = yield* revisions.open(next, { origin: "schema_migration", actor })
   // Nothing else can see this Revision before it lands.
   const revision = yield* Effect.catchTag(revisions.land(next, rev, {}), "RevisionDiscarded", Effect.die)

@@ -3,8 +3,9 @@ import type { SqlClient } from "@effect/sql/SqlClient"
 import type { SqlError } from "@effect/sql/SqlError"
 import * as Effect from "effect/Effect"
 import { type Attribute, type Domain, keyAttributes, type Kind, sameMember } from "../../src/schema/model.js"
-import { type KindTables, tablesOf } from "../../src/store/tables.js"
+import { hasOrderedIndex, type KindTables, tablesOf } from "../../src/store/tables.js"
 import { counted } from "../../src/text/phrases.js"
+import { MAX_INDEXED_BYTES } from "../../src/values/keys.js"
 import type { KindChange } from "./KindChange.js"
 
 const RENAME_HINT = "To rename it instead, keep its id; if it has none, give it one and apply that first."
@@ -59,7 +60,11 @@ export const brokenConstraints = (change: KindChange): Effect.Effect<Array<strin
       const before = sameMember(change.earlier.attributes, attribute)
       return attribute.definition[option] && !(before?.definition[option] && before.column === attribute.column)
     })
-  return Effect.zipWith(
+  const newlyIndexed = change.kind.attributes.filter((attribute) => {
+    const before = sameMember(change.earlier.attributes, attribute)
+    return hasOrderedIndex(attribute) && !(before && hasOrderedIndex(before) && before.column === attribute.column)
+  })
+  return Effect.all([
     findings(
       change,
       newly("required"),
@@ -74,6 +79,12 @@ export const brokenConstraints = (change: KindChange): Effect.Effect<Array<strin
       (subject, count) =>
         `${subject} cannot be unique: it repeats an earlier value in ${counted(count, "Record")}. Fix them first.`
     ),
-    (required, unique) => [...required, ...unique]
-  )
+    findings(
+      change,
+      newlyIndexed,
+      (column) => `count(*) FILTER (WHERE octet_length(${column}::text) > ${MAX_INDEXED_BYTES})`,
+      (subject, count) =>
+        `${subject} cannot be indexed: it is longer than ${MAX_INDEXED_BYTES} bytes in ${counted(count, "Record")}. Make it a text.`
+    )
+  ]).pipe(Effect.map((reasons) => reasons.flat()))
 }

@@ -4,7 +4,7 @@ import * as Stream from "effect/Stream"
 import { SchemaRefused } from "../../services/Catalog.js"
 import { Rejection } from "../../src/mapping/transforms.js"
 import { type Conversion, conversionsOf } from "../../src/schema/conversion.js"
-import { isSensitive, keyAttributes, sameMember } from "../../src/schema/model.js"
+import { keyAttributes, sameMember } from "../../src/schema/model.js"
 import { selectList } from "../../src/store/tables.js"
 import { counted } from "../../src/text/phrases.js"
 import { rowReader, sqlType, sqlWriter, type Value } from "../../src/values/encodings.js"
@@ -36,9 +36,7 @@ const convertRows = (change: KindChange, conversions: ReadonlyArray<Conversion>,
       const value = text === null ? null : conversion.convert(text)
       const isLost = value instanceof Rejection || (value === null && keyParts.includes(conversion.to))
       if (!isLost) return value
-      const sample =
-        value?.misfit.about(value.text, isSensitive(conversion.from) || isSensitive(conversion.to)) ??
-        "One becomes empty"
+      const sample = value?.misfit.about(value.text, conversion.sensitive) ?? "One becomes empty"
       if (!misfits.has(conversion)) misfits.set(conversion, { count: 0, sample })
       misfits.get(conversion)!.count++
       return null

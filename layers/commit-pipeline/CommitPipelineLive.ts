@@ -77,7 +77,8 @@ export const CommitPipelineLive: Layer.Layer<
       const findings = { ...written, lastWritten, isFirstLoad }
       const settled = yield* settle(draft, findings, limits.max_row_errors)
       const hold = holdOn(settled.difference, draft.source.definition.max_removed_fraction)
-      return { ...settled, hold, commit: proposeAndMerge(merger, draft, settled.difference, hold) }
+      const hasFailedRows = written.errors.length + settled.errors.length > 0
+      return { ...settled, hold, commit: proposeAndMerge(merger, draft, { ...settled, hold }, hasFailedRows) }
     })
 
     return { stage }

@@ -21,9 +21,8 @@ export interface Draft extends Snapshot, Store, KindTables {
 /** The condition that pairs each staged row with the row that it would replace. */
 export const replaces = ({ isCurrent, rev }: Draft): string => `s.rev = ${rev} AND c.key = s.key AND ${isCurrent("c")}`
 
-/** The condition for the current rows that the Source last wrote. */
-export const isLastWritten = ({ isCurrent, source }: Draft): string =>
-  `c.source = ${source.number} AND ${isCurrent("c")}`
+/** The condition for the rows last written. A Kind has one Source, which takes over the rows of any before it. */
+export const isLastWritten = ({ isCurrent }: Draft): string => isCurrent("c")
 
 /** The rows `(digest, place)` of a parameter that holds digests end to end. */
 export const unpackDigests = (parameter: string): string =>

@@ -10,7 +10,7 @@ const REMOVALS_AT_ONCE = 1_000_000
 
 /** Unstages rows that are only spelled differently. The current row takes their digest, so the next run skips them. */
 export const unstageUnchanged = (draft: Draft): Effect.Effect<void, SqlError> => {
-  const { live, plan, run, source, sql } = draft
+  const { live, plan, run, sql } = draft
   const isSame = plan.fields.map(
     ({ attribute }) => `${comparable(attribute, "s")} IS NOT DISTINCT FROM ${comparable(attribute, "c")}`
   )
@@ -20,7 +20,7 @@ export const unstageUnchanged = (draft: Draft): Effect.Effect<void, SqlError> =>
       run.dryRun
         ? unstage
         : `WITH same AS (${unstage} RETURNING c.ctid AS tid, s.digest)
-           UPDATE ${live} c SET digest = same.digest, source = ${source.number} FROM same WHERE c.ctid = same.tid`
+           UPDATE ${live} c SET digest = same.digest FROM same WHERE c.ctid = same.tid`
     )
   )
 }

@@ -35,7 +35,7 @@ export const contestedDigests = (
 ): Effect.Effect<Array<Uint8Array>, SqlError> =>
   packedDigests(
     draft,
-    `SELECT c.digest, c.locator FROM ${draft.live} s, ${draft.live} c WHERE ${replaces(draft)} AND c.source = ${draft.source.number}
+    `SELECT c.digest, c.locator FROM ${draft.live} s, ${draft.live} c WHERE ${replaces(draft)}
      UNION ALL
      SELECT digest, locator FROM ${draft.live} c WHERE key = ANY ($1::text[]) AND ${isLastWritten(draft)}`,
     [failedKeys]

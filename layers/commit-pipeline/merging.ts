@@ -3,8 +3,8 @@ import * as Option from "effect/Option"
 import type { Catalog } from "../../services/Catalog.js"
 import { SchemaChanged, type Staged } from "../../services/CommitPipeline.js"
 import type { Proposals } from "../../services/Proposals.js"
-import { sameMember } from "../../src/schema/model.js"
-import { type Difference, type Hold, isEmpty } from "../../src/sync/holds.js"
+import { shapeOf } from "../../src/schema/shape.js"
+import { isEmpty } from "../../src/sync/holds.js"
 import { discard } from "./discarding.js"
 import type { Draft } from "./Draft.js"
 import { land } from "./landing.js"
@@ -15,19 +15,20 @@ export interface Merger {
   readonly principal: string
 }
 
-const verifySchema = ({ domain, kind, source }: Draft, catalog: Merger["catalog"]) =>
+const NOTHING_TO_MERGE = { revision: null, proposal: null, merge: "none" } as const
+
+const verifySchema = ({ domain, source }: Draft, catalog: Merger["catalog"]) =>
   Effect.gen(function* () {
     const changed = new SchemaChanged({ source: source.name })
     const { model } = yield* Effect.catchTag(catalog.domain(domain.name), "NotFound", () => changed)
-    const now = [sameMember(model.kinds, kind), sameMember(model.sources, source)]
-    if (JSON.stringify(now) !== JSON.stringify([kind, source])) return yield* changed
+    if (shapeOf(model, source) !== shapeOf(domain.model, source)) return yield* changed
   })
 
 export const proposeAndMerge = (
   { catalog, principal, proposals }: Merger,
   draft: Draft,
-  difference: Difference,
-  hold: Hold | undefined
+  { difference, hold }: Pick<Staged, "difference" | "hold">,
+  hasFailedRows: boolean
 ): Staged["commit"] =>
   Effect.gen(function* () {
     const { domain, rev, revisions, run, source } = draft
@@ -37,12 +38,14 @@ export const proposeAndMerge = (
 
     // A snapshot is the Source's whole difference from main, so it replaces what earlier runs proposed.
     const earlier = yield* proposals.openFor(run.source.id)
+    // With nothing of its own to propose, a run with failed rows cannot tell that the earlier difference is gone.
+    if (isEmpty(difference) && hasFailedRows) return NOTHING_TO_MERGE
     if (Option.isSome(earlier)) yield* discard(draft, domain, yield* revisions.pendingIn(earlier.value))
     if (isEmpty(difference)) {
       if (Option.isSome(earlier)) {
         yield* proposals.close(domain, earlier.value, principal, "The Source no longer differs from main.")
       }
-      return { revision: null, proposal: null, merge: "none" as const }
+      return NOTHING_TO_MERGE
     }
 
     const title = `Sync ${source.name}: ${difference.added} added, ${difference.changed} changed, ${difference.removed} removed`

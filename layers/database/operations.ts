@@ -59,6 +59,16 @@ export const databaseOperations = (sql: SqlClient): Omit<typeof Database.Service
             )
       )
 
+  /** Carries the result out through a failure, which is what makes the library roll back. */
+  const rolledBack =
+    (settings: string) =>
+    <A, E, R>(effect: Effect.Effect<A, E, R>): Effect.Effect<A, E | SqlError, R> =>
+      Effect.flatMap(Effect.either(effect), Effect.fail).pipe(
+        transactionWith(settings),
+        Effect.flip,
+        Effect.flatMap((outcome): Effect.Effect<A, E | SqlError> => outcome)
+      )
+
   const queryAsText = (text: string, values: ReadonlyArray<unknown> = []): Effect.Effect<TextRows, SqlError> =>
     withClient(async (client) => {
       // The extended protocol takes one statement only.
@@ -72,7 +82,9 @@ export const databaseOperations = (sql: SqlClient): Omit<typeof Database.Service
   let cursors = 0
   return {
     transaction: transactionWith(WRITING),
-    snapshot: transactionWith(READING),
+    rehearsal: rolledBack(WRITING),
+    // Even a read-only transaction lets EXPLAIN ANALYZE CREATE TABLE AS write.
+    snapshot: rolledBack(READING),
     // A rollback sent in the middle of a COPY would be taken for data.
     copyIn: (statement, data) =>
       Effect.uninterruptible(

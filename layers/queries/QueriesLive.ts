@@ -32,7 +32,7 @@ export const QueriesLive: Layer.Layer<Queries, never, Database> = Layer.effect(
     Queries.of({
       run: (query, use) =>
         Effect.gen(function* () {
-          // This only picks the message and the way to run it. The read-only transaction is what guards the data.
+          // This only picks the message and the way to run it. The snapshot is what guards the data.
           const verb = /\w+/.exec(query.replace(/--.*|\/\*[^]*?\*\//g, " "))?.[0].toLowerCase() ?? ""
           const isPlain = ["show", "explain"].includes(verb)
           if (!isPlain && !["select", "with", "table", "values"].includes(verb)) return yield* new NotAQuery()

@@ -98,7 +98,8 @@ export const RecordsLive: Layer.Layer<Records, never, Database | Catalog | Revis
           const batches = database.cursor(`${recordsQuery(domain, kind, landing, false)} LIMIT ${query.limit ?? "ALL"}`)
           return use(
             kind,
-            Stream.map(batches, ({ rows }) => rows.map(read))
+            // The buffer lets Postgres fetch the next batch while this one is printed.
+            Stream.map(Stream.buffer(batches, { capacity: 1 }), ({ rows }) => rows.map(read))
           )
         }).pipe(database.snapshot),
 

@@ -10,7 +10,7 @@ import { Settings } from "../../services/Settings.js"
 import { NotFound } from "../../src/schema/lookup.js"
 import type { DomainRef } from "../../src/schema/model.js"
 import { NOTHING_DONE, type RunReport, type RunResult } from "../../src/sync/report.js"
-import { listDeadLetters, replaceDeadLetters } from "./deadLetters.js"
+import { listDeadLetters, replaceDeadLetters, withholdValues } from "./deadLetters.js"
 
 const OWNER_GONE = "Its process ended before the run did. Nothing from it was saved."
 
@@ -102,6 +102,7 @@ export const RunJournalLive: Layer.Layer<RunJournal, never, SqlClient | Database
           ),
         list: (domain, source, limit) =>
           select(domain, source === undefined ? sql`true` : sql`s.id = ${source}`, limit),
+        withholdValues: (source) => withholdValues(sql, source),
         deadLetters: (source) => listDeadLetters(sql, source)
       }
     })

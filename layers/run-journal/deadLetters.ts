@@ -2,7 +2,8 @@ import type { SqlClient } from "@effect/sql/SqlClient"
 import type { SqlError } from "@effect/sql/SqlError"
 import * as Effect from "effect/Effect"
 import type { DeadLetter, Run } from "../../services/RunJournal.js"
-import type { ReportedRowError } from "../../src/sync/report.js"
+import type { ReportedRowError, RunResult } from "../../src/sync/report.js"
+import { withoutValue } from "../../src/values/Misfit.js"
 
 /** A snapshot's errors replace the Source's dead letters: whatever failed before and is not among them is fixed or gone. */
 export const replaceDeadLetters = (
@@ -35,3 +36,16 @@ export const listDeadLetters = (sql: SqlClient, source: number): Effect.Effect<R
       lorebase.iso(created_at) AS first_failed_at, lorebase.iso(updated_at) AS last_failed_at
     FROM lorebase.dead_letters WHERE source_id = ${source}
     ORDER BY length(source_entity_id), source_entity_id`
+
+export const withholdValues = (sql: SqlClient, source: number): Effect.Effect<void, SqlError> =>
+  Effect.gen(function* () {
+    for (const { id, message } of yield* listDeadLetters(sql, source)) {
+      yield* sql`UPDATE lorebase.dead_letters SET error_detail = ${withoutValue(message)} WHERE id = ${id}`
+    }
+    const runs = yield* sql<{ id: number; stats: RunResult }>`
+      SELECT id, stats FROM lorebase.sync_runs WHERE source_id = ${source} AND error_count > 0`
+    for (const { id, stats } of runs) {
+      const row_errors = stats.row_errors.map((error) => ({ ...error, message: withoutValue(error.message) }))
+      yield* sql`UPDATE lorebase.sync_runs SET stats = ${JSON.stringify({ ...stats, row_errors })} WHERE id = ${id}`
+    }
+  })

@@ -32,6 +32,10 @@ export const SourcesLive: Layer.Layer<Sources, never, SqlClient> = Layer.effect(
         sql<{ last_input: LastInput | null }>`SELECT last_input FROM lorebase.sources WHERE id = ${id}`,
         ([row]) => row!.last_input
       ),
+    forgetFingerprint: (id) =>
+      Effect.asVoid(
+        sql`UPDATE lorebase.sources SET last_input = last_input || '{"fingerprint": null}' WHERE id = ${id}`
+      ),
     saveInput: (id, input) =>
       Effect.asVoid(sql`UPDATE lorebase.sources SET last_input = ${JSON.stringify(input)} WHERE id = ${id}`)
   }))

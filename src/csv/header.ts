@@ -111,6 +111,7 @@ export const findHeader = (head: Buffer, isWhole: boolean, request: HeaderReques
     request.wanted === undefined ? guessHeader(readings) : seekHeader(readings, request.wanted)
   const columns = namesIn(row)
   const fault = (message: string): CsvFault => new CsvFault(row.line, message)
+  if (columns.some((name) => name.includes("\0"))) return notUtf8(row.line)
   if (columns.length > MAX_COLUMNS) return fault(`The header has more than ${MAX_COLUMNS} columns. Export fewer.`)
 
   const wanted = request.wanted ?? columns
@@ -131,14 +132,16 @@ export const findHeader = (head: Buffer, isWhole: boolean, request: HeaderReques
       `The header has ${quoted(columns[repeated[0]!]!)} more than once, as columns ${places}. Rename all but one.`
     )
   }
-  // Skipping rows of data as if they were a title would remove their Records.
-  const above = rows.find(
-    (other) => other.line < row.line && columns.length > 2 && filledCount(other) >= columns.length
-  )
+  // Skipping rows of data as if they were a title would remove their Records. A title is short, or set off by a blank row.
+  const preamble = rows.filter(({ line }) => line < row.line)
+  const isSetOff = preamble.at(-1)?.line !== row.line - 1
+  const leastFilled = isSetOff ? Math.max(3, columns.length) : Math.min(2, columns.length)
+  const above = preamble.find((other) => other.cells.length >= columns.length && filledCount(other) >= leastFilled)
   if (above !== undefined) {
+    const advice = "Move it below, remove it, or set it off with a blank row if it is a title."
     return new CsvFault(
       above.line,
-      `This full row stands above the header on line ${row.line}. Move it below, or remove it.`
+      `This row looks like data, but stands above the header on line ${row.line}. ${advice}`
     )
   }
   return { dialect, line: row.line, columns, positions: matches.map((match) => match[0]!) }

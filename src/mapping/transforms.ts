@@ -25,7 +25,7 @@ const whenPresent =
     text === "" ? text : step(text)
 
 /** Whether what comes out is spelled the schema's way, whatever decimal separator the file has. */
-const leavesFileSpelling = (transform: Transform): boolean =>
+export const leavesFileSpelling = (transform: Transform): boolean =>
   transform.name === "constant" ||
   (transform.name === "map" && transform.args.default !== undefined) ||
   (transform.name === "cast" && transform.args.to !== "string")

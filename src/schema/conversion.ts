@@ -1,39 +1,55 @@
 import { planMapping } from "../mapping/plan.js"
-import { compileReading, type Rejection } from "../mapping/transforms.js"
+import { compileReading, leavesFileSpelling, type Rejection } from "../mapping/transforms.js"
 import type { Value } from "../values/encodings.js"
-import { type Attribute, type Kind, type Model, sameMember } from "./model.js"
+import { type Attribute, isSensitive, type Kind, type Model, sameMember } from "./model.js"
 
 /** How the values of one Attribute get from its old column to its new one. */
 export interface Conversion {
   readonly from: Attribute
   readonly to: Attribute
+  readonly sensitive: boolean
   readonly convert: (value: string) => Value | Rejection
 }
 
-const mappingOf = (model: Model, kind: Kind, attribute: Attribute) => {
-  const source = model.sources.find(({ definition }) => definition.target_kind === kind.name)
-  const plan = source && planMapping(kind, source)
-  const field = plan?.fields.find((field) => field.attribute === attribute)
-  return field && { transforms: field.mapping.transforms, conventions: plan!.conventions }
-}
+const mappingsOf = (model: Model, kind: Kind, attribute: Attribute) =>
+  model.sources
+    .filter(({ definition }) => definition.target_kind === kind.name)
+    .map((source) => planMapping(kind, source))
+    .flatMap(({ conventions, fields }) =>
+      fields
+        .filter((field) => field.attribute === attribute)
+        .map(({ mapping, sensitive }) => ({ transforms: mapping.transforms, conventions, sensitive }))
+    )
+
+type Mapping = ReturnType<typeof mappingsOf>[number]
 
 /**
- * Stored text is still spelled as its file had it. So it is read with its Source's conventions, and with the transforms
- * that come with the new type: a string "03/04/2024" becomes a date through the parse_date that the same change adds.
+ * Stored text is a cell after its old transforms. So it is read on from there, with the transforms that the same change
+ * appends: "03/04/2024" becomes a date through its new parse_date. Any other edit of them says nothing about stored text.
  */
+const readingOn = (before: Mapping, after: Mapping): Pick<Mapping, "transforms" | "conventions"> => {
+  const done = before.transforms.length
+  const isAppended = JSON.stringify(after.transforms.slice(0, done)) === JSON.stringify(before.transforms)
+  const appended = isAppended ? after.transforms.slice(done) : []
+  return {
+    transforms: appended.some(({ name }) => name === "concat" || name === "constant") ? [] : appended,
+    conventions: before.transforms.some(leavesFileSpelling)
+      ? { ...after.conventions, decimalSeparator: undefined }
+      : after.conventions
+  }
+}
+
 export const conversionsOf = (previous: Model, earlier: Kind, next: Model, kind: Kind): Array<Conversion> =>
   kind.attributes.flatMap((to) => {
     const from = sameMember(earlier.attributes, to)
     if (from === undefined || from.column === to.column) return []
-    const mapping = from.type.name === "string" || from.type.name === "text" ? mappingOf(next, kind, to) : undefined
-    const applied = new Set(
-      mappingOf(previous, earlier, from)?.transforms.map((transform) => JSON.stringify(transform))
-    )
-    const transforms = (mapping?.transforms ?? []).filter(
-      (transform) =>
-        transform.name !== "concat" && transform.name !== "constant" && !applied.has(JSON.stringify(transform))
-    )
-    const conventions = mapping?.conventions ?? { exactText: true }
+    const [before, after] = [mappingsOf(previous, earlier, from), mappingsOf(next, kind, to)]
+    const isCellText =
+      (from.type.name === "string" || from.type.name === "text") && before.length === 1 && after.length === 1
+    const { conventions, transforms } = isCellText
+      ? readingOn(before[0]!, after[0]!)
+      : { transforms: [], conventions: { exactText: true } }
     const read = compileReading(transforms, to.type, { column: undefined, conventions, positionOf: () => -1 })
-    return [{ from, to, convert: (value: string) => read(value, []) }]
+    const sensitive = isSensitive(from) || isSensitive(to) || [...before, ...after].some((mapping) => mapping.sensitive)
+    return [{ from, to, sensitive, convert: (value: string) => read(value, []) }]
   })

@@ -24,7 +24,8 @@ export const isEmpty = ({ added, changed, removed }: Difference): boolean => add
 export const holdOn = ({ blanked, held, removed }: Difference, maxFraction: number): Hold | undefined => {
   const isMass = (records: number): boolean =>
     records > 0 && (records >= held || (records > ALWAYS_ALLOWED && records / held > maxFraction))
-  const share = (records: number): string => `${grouped(records)} of the Source's ${counted(held, "Record")}`
+  const share = (records: number): string =>
+    `${grouped(records)} of the Source's ${counted(held, "Record")}${records < held ? `, more than its max_removed_fraction of ${maxFraction}` : ""}`
   if (isMass(removed)) return { reason: "mass_removal", explanation: `It would remove ${share(removed)}.` }
   const wiped = blanked.find(({ records }) => isMass(records))
   return (

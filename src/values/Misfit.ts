@@ -1,5 +1,7 @@
 import { quoted } from "../text/phrases.js"
 
+const UNQUOTED = "The value"
+
 /**
  * Why a text is not a value of some type. It is returned, not thrown, because rows are mapped by the million.
  * The reason never repeats the text, so that it can be shown for a sensitive Attribute.
@@ -8,9 +10,12 @@ export class Misfit {
   constructor(readonly reason: string) {}
 
   about(text: string, sensitive = false): string {
-    return `${sensitive ? "The value" : quoted(text)} ${this.reason}`
+    return `${sensitive ? UNQUOTED : quoted(text)} ${this.reason}`
   }
 }
+
+/** A message from `Misfit.about`, as it would be for a sensitive value. */
+export const withoutValue = (message: string): string => message.replace(/^"(?:[^"\\]|\\.)*"/, UNQUOTED)
 
 /** A value in the one spelling that its type has, or why the text is not such a value. */
 export type Parsed = string | Misfit

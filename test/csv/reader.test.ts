@@ -16,7 +16,9 @@ describe("a file that cannot be trusted is refused", () => {
     ["a,b,c\n1,2,3\n4,5", /^items.csv:3: The file ends after 2 of this row's 3 cells/],
     ["a,c\n1,2\n", /^items.csv:1: The header lacks "b". Its columns are "a", "c"/],
     ["a,b,b\n1,2,3\n", /"b" more than once, as columns 2, 3/],
-    ["1,2,3\na,b,c\n4,5,6\n", /^items.csv:1: This full row stands above the header/],
+    ["1,2,3\na,b,c\n4,5,6\n", /^items.csv:1: This row looks like data, but stands above the header/],
+    ["1,2,\na,b,c\n4,5,6\n", /^items.csv:1: This row looks like data/],
+    ["1,2\na,b\n4,5\n", /^items.csv:1: This row looks like data/],
     [Buffer.from("a,b\n1,2\n3,\xe9\n", "latin1"), /^items.csv:3: The file is not utf-8 text.*encodings/],
     [Buffer.from("\ufeffa,b\n1,2\n", "utf16le"), /not utf-8 text.*utf-16le/]
   ])("%j", (content, message) => expect(read(content, { columns: ["a", "b"] })).rejects.toThrow(message))

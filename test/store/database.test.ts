@@ -71,6 +71,13 @@ describe("a person's query", () => {
     expect(await ask("SELECT generate_series(1, 2100)")).toHaveLength(2100)
   })
 
+  test("leaves nothing of what a read-only transaction allows", async () => {
+    await ask("EXPLAIN ANALYZE CREATE TABLE made AS SELECT 1").catch((error) =>
+      expect(error.message).toMatch(/read-only/)
+    )
+    expect(await store.sql("SELECT to_regclass('made') AS made")).toEqual([{ made: null }])
+  })
+
   test.each([
     ["DELETE FROM lorebase.outbox", /read-only/],
     ["SELECT 1; COMMIT; DELETE FROM lorebase.outbox", /multiple commands/],

@@ -104,6 +104,37 @@ describe("retyping", () => {
     expect(await rows()).toEqual([["a", "2024-04-03", "x"]])
   })
 
+  test("does not run a transform over text that has been through it", async () => {
+    const tiers = (type, values) => ({
+      code: "string",
+      tier: { type, mapping: { transforms: [{ name: "map", args: { values, default: "other" } }] } }
+    })
+    const mapped = await store.project(tiers("string", { G: "gold" }))
+    await mapped.sync(lines("code,tier", "a,G"))
+    await mapped.apply(tiers({ enum: ["gold", "silver", "other"] }, { G: "gold", S: "silver" }))
+    expect(await mapped.rows()).toEqual([["a", "gold"]])
+
+    const prices = (type) => ({
+      code: "string",
+      price: { type, mapping: { transforms: [{ name: "cast", args: { to: "decimal" } }] } }
+    })
+    const cast = await store.project(prices("string"), { source: { decimal_separator: "," } })
+    await cast.sync(lines("code;price", "a;1,234"))
+    await cast.apply(prices("decimal(12,3)"))
+    expect(await cast.rows()).toEqual([["a", "1.234"]])
+  })
+
+  test("does not quote a value that shares its column with a sensitive one", async () => {
+    const twice = (type) => ({
+      code: "string",
+      ssn: { type: "string", sensitivity: ["pii"] },
+      copy: { type, mapping: { column: "ssn" } }
+    })
+    const { apply, sync } = await store.project(twice("string"))
+    await sync(lines("code,ssn", "a,123-45"))
+    await expect(apply(twice("integer"))).rejects.toThrow("cannot become integer. The value is not an integer")
+  })
+
   test("goes through more rows than one batch", async () => {
     const { apply, domain, sync } = await store.project({ code: "string", name: "string" })
     await sync(numbered(7000, String))
@@ -152,7 +183,8 @@ test("dropping needs the flag, and history keeps the values", async () => {
 })
 
 test("a constraint that the Records break is refused, and so is another key", async () => {
-  const { apply } = await loaded("a,1,", "b,1,x")
+  const { apply } = await loaded("a,1,", `b,1,${"x".repeat(3000)}`)
+  await expect(apply(typed("note", "string", { indexed: true }))).rejects.toThrow("Item.note cannot be indexed")
   await expect(apply(typed("note", "string", { required: true }))).rejects.toThrow(
     "Item.note cannot be required: it has no value in 1 Record"
   )
@@ -160,14 +192,27 @@ test("a constraint that the Records break is refused, and so is another key", as
   await expect(apply(BASE, { key: ["code", "size"] })).rejects.toThrow("The primary key of Item cannot change")
 })
 
-test("a Source that replaces another takes over the Records that it delivers", async () => {
+test("a Source that replaces another takes over its Records", async () => {
   const { applyText, domain, sync } = await loaded()
   await applyText(itemSchema(domain, BASE).replace("feed:", "other:"))
-  expect(await sync(undefined, { source: "other" })).toMatchObject({ merge: "none" })
+  expect(await sync(lines("code,size,note"), { source: "other" })).toMatchObject({ merge_blocked: "mass_removal" })
   expect(await sync(lines("code,size,note", "9,012,x"), { source: "other" })).toMatchObject({
     removed: 1,
     merge: "merged"
   })
+})
+
+test("an Attribute that becomes sensitive leaves the errors of earlier runs", async () => {
+  const { apply, sync } = await store.project({ code: "string", born: "date" })
+  await sync(lines("code,born", "a,2001-01-01", 'b,"a ""PRIVATE"" day"'))
+  await apply({ code: "string", born: { type: "date", sensitivity: ["pii"] } })
+  const stored = JSON.stringify(
+    await store.sql(
+      "SELECT stats::text FROM lorebase.sync_runs UNION ALL SELECT error_detail FROM lorebase.dead_letters"
+    )
+  )
+  expect(stored).toContain("The value is not a date")
+  expect(stored).not.toContain("PRIVATE")
 })
 
 describe("users' own views and grants", () => {

@@ -166,6 +166,10 @@ describe("a run that looks like a broken export", () => {
       merge_blocked: "mass_removal",
       proposal: held.proposal
     })
+    expect(await sync(`${numbered(30)}bad\n`)).toMatchObject({ removals_waiting: 20, merge: "none" })
+    expect(await store.sql("SELECT status FROM lorebase.proposals WHERE id = $1", [held.proposal])).toEqual([
+      { status: "open" }
+    ])
     expect(await rows()).toHaveLength(50)
     expect((await rows())[0]).toEqual(["k000000", "name 0"])
     expect(await sync(numbered(50))).toMatchObject({ merge: "none", merge_blocked: null })

@@ -14,7 +14,7 @@ export const outcomeOf = ({ dry_run, merge, merge_blocked, proposal, revision, s
 
 const explainWait = ({ dry_run, merge, merge_blocked, merge_blocked_detail }: RunReport): string | undefined => {
   if (merge_blocked !== null) {
-    return `${dry_run ? "A real run would be held" : "Nothing landed"} (${merge_blocked}). ${merge_blocked_detail} If the file is cut off or broken, sync a whole one. If it is right, raise the Source's max_removed_fraction.`
+    return `${dry_run ? "A real run would be held" : "Nothing landed"} (${merge_blocked}). ${merge_blocked_detail} If the file is cut off or broken, sync a whole one.`
   }
   return merge === "open"
     ? "Nothing landed, because the Source's merge_policy is proposal. With auto_clean_records, runs land by themselves."

@@ -1,0 +1,38 @@
+import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
+import { Proposals } from "../../services/Proposals.js"
+import { RunJournal } from "../../services/RunJournal.js"
+import { Sources } from "../../services/Sources.js"
+import { planMapping } from "../../src/mapping/plan.js"
+import { type Domain, type Model, sameMember, type Source, targetKind } from "../../src/schema/model.js"
+import { shapeOf } from "../../src/schema/shape.js"
+
+const sensitiveColumns = (model: Model, source: Source | undefined): Array<string | undefined> =>
+  source === undefined
+    ? []
+    : planMapping(targetKind(model, source), source).fields.flatMap(({ mapping, sensitive }) =>
+        sensitive ? [mapping.column] : []
+      )
+
+/** Brings what is kept about each Source in line with the next schema. */
+export const updateSources = Effect.fnUntraced(function* (previous: Domain | undefined, next: Domain, actor: string) {
+  const [sources, proposals, journal] = [yield* Sources, yield* Proposals, yield* RunJournal]
+  yield* sources.register(next)
+  if (previous === undefined) return
+  for (const before of previous.model.sources) {
+    const id = sources.idOf(previous, before)
+    const wasSensitive = sensitiveColumns(previous.model, before)
+    if (
+      sensitiveColumns(next.model, sameMember(next.model.sources, before)).some(
+        (column) => !wasSensitive.includes(column)
+      )
+    ) {
+      yield* journal.withholdValues(yield* id)
+    }
+    if (shapeOf(previous.model, before) === shapeOf(next.model, before)) continue
+    // What was staged or landed for other columns, or another mapping, says nothing now. The next run starts afresh.
+    yield* sources.forgetFingerprint(yield* id)
+    const open = yield* proposals.openFor(yield* id)
+    if (Option.isSome(open)) yield* proposals.close(previous, open.value, actor, "The schema changed.")
+  }
+})
