@@ -44,8 +44,10 @@ export class Database extends Context.Tag("Database")<
 
 export const sqlStateOf = ({ cause }: SqlError): unknown => (hasProperty(cause, "code") ? cause.code : undefined)
 
+const MISSING_RIGHT = " Scribe's role needs CREATE on the database, and has to own the schemas that Scribe made."
+
 /** A sentence for a person. Postgres's detail is left out, since it may quote a row. */
 export const explainSqlError = (error: SqlError): string =>
   hasProperty(error.cause, "severity")
-    ? `Postgres answered: ${messageOf(error.cause)}.`
+    ? `Postgres answered: ${messageOf(error.cause)}.${sqlStateOf(error) === "42501" ? MISSING_RIGHT : ""}`
     : `The connection to the database failed: ${messageOf(error.cause)}. Check that it is up, and try again.`

@@ -56,7 +56,7 @@ export const applySchema = Effect.fnUntraced(function* (
   const losses = yield* reshapeTables(previous, next)
   if (losses.length > 0 && !allowDataLoss && !dryRun) {
     return yield* new SchemaRefused({
-      reasons: [...losses, "To go on, add --allow-data-loss. History keeps the values."]
+      reasons: [...losses, "To go on, add --allow-data-loss. records history and --at will still show the values."]
     })
   }
   yield* updateViews(sql, previous, next)

@@ -8,7 +8,7 @@ import { counted } from "../../src/text/phrases.js"
 import { MAX_INDEXED_BYTES } from "../../src/values/keys.js"
 import type { KindChange } from "./KindChange.js"
 
-const RENAME_HINT = "To rename it instead, keep its id; if it has none, give it one and apply that first."
+const RENAME_HINT = "A rename keeps the id; without one, add it and apply that first."
 
 const aggregate = (
   sql: SqlClient,

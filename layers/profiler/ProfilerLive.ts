@@ -3,6 +3,7 @@ import * as Layer from "effect/Layer"
 import * as Stream from "effect/Stream"
 import { Profiler, type ProfileRequest } from "../../services/Profiler.js"
 import { type SourceInput, SourceReader, SourceUnreadable } from "../../services/SourceReader.js"
+import { looksLikeValue } from "../../src/csv/headerSearch.js"
 import { TOTALS_ROW } from "../../src/csv/rows.js"
 import { ColumnEvidence } from "../../src/infer/ColumnEvidence.js"
 import { inferColumn, inferSeparator } from "../../src/infer/columnTypes.js"
@@ -74,7 +75,10 @@ export const ProfilerLive: Layer.Layer<Profiler, never, SourceReader> = Layer.ef
       const key = chosen ?? (yield* findKey(surveyed, keyCandidates(evidence, inferred)))
       const clashes = chosen === undefined ? 0 : surveyed.checked.clashes
       const passedOver = chosen === undefined && !key.includes(0) && isNamedLikeCode(input.columns[0]!)
+      const headerValue = input.columns.find(looksLikeValue)
       const notes = [
+        headerValue &&
+          `The header has ${quoted(headerValue)}, which looks like a value. If the file has no header, add one and start again.`,
         ...inferred.map(({ doubt }) => doubt),
         problem && `${counted(malformed, "row")} will fail. ${problem}`,
         totals &&

@@ -29,10 +29,7 @@ export const helpLines = (path: ReadonlyArray<string>, command: AnyCommand): Arr
           ),
           ...columns(
             "Options",
-            info.options.map(({ description, term }) => [
-              term.replace(/ text$/, " VALUE").replaceAll(" | ", "|"),
-              description
-            ])
+            info.options.map(({ description, term }) => [term.replace(/ text$/, " VALUE"), description])
           )
         ]
   return [info.description, "", usageLine(path, command), ...details]

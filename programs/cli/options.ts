@@ -7,7 +7,7 @@ import * as Option from "effect/Option"
 import type * as Schema from "effect/Schema"
 import { userInfo } from "node:os"
 import { decodeStrictly } from "../../src/yaml/mistakes.js"
-import { Text, wholeNumber } from "../../src/yaml/scalars.js"
+import { oneOf, Text, wholeNumber } from "../../src/yaml/scalars.js"
 
 /** Says what is wrong in the words that a settings file would get. */
 const decoding =
@@ -58,7 +58,7 @@ export const actor = Options.map(
   (name) => name ?? systemUser()
 )
 
-export const format = Options.choice("format", ["table", "csv", "jsonl"]).pipe(
-  Options.withDescription("How to print the rows."),
-  Options.withDefault("table" as const)
+export const format = Options.map(
+  optional("format", "table (the default), csv or jsonl.", oneOf("table", "csv", "jsonl")),
+  (chosen) => chosen ?? "table"
 )

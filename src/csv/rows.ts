@@ -19,6 +19,8 @@ export type RowSplitter = (piece: Uint8Array, isLast: boolean) => Omit<RowBatch,
 export const TOTALS_ROW =
   "This looks like a row of totals. Remove it, or set totals_rows on the Source: skip, or keep if it is a Record"
 const STRAY_QUOTE = 'Text follows a closing quote. Put the whole cell in quotes, and write each quote inside it as ""'
+const DITTO_MARKS =
+  'A cell that is a lone quote makes one cell of the rows up to the next. Write such a cell as """", or set exact_text if one cell is meant'
 
 const TOTALS_LABEL = /^(?:(?:grand |sub-?)?totals?|sum):?$/i
 
@@ -32,7 +34,7 @@ const isTotals = (cells: ReadonlyArray<string>): boolean => {
 export const wantsEveryColumn = ({ columns, positions }: Header): boolean => new Set(positions).size === columns.length
 
 export const rowSplitter = ({ header, maxRowBytes, skip, totalsRows }: RowRules): RowSplitter => {
-  const { columns, dialect, positions } = header
+  const { columns, dialect, mostCells, positions } = header
   const isRaw = wantsEveryColumn(header)
   const repeatsHeader = (cells: ReadonlyArray<string>): boolean =>
     cells[0] === columns[0] && columns.length > 1 && columns.every((name, position) => cells[position] === name)
@@ -41,11 +43,31 @@ export const rowSplitter = ({ header, maxRowBytes, skip, totalsRows }: RowRules)
       line,
       `The row is longer than ${grouped(maxRowBytes)} bytes. Close its open quote, or raise scribe.sources.csv.max_row_bytes.`
     )
-  const widthError = (cells: ReadonlyArray<string>): string =>
-    `The row has ${counted(cells.length, "cell")} and the header has ${columns.length}. ` +
-    (cells.length < columns.length
-      ? "Add the missing ones"
-      : `Put cells that hold a ${JSON.stringify(dialect.delimiter)} in quotes`)
+  const problemWith = (cells: ReadonlyArray<string>, span: Span): string | undefined => {
+    if (
+      cells.length < columns.length ||
+      cells.length > mostCells ||
+      (cells.length > columns.length && filledWidth(cells) > columns.length)
+    ) {
+      const advice =
+        cells.length < columns.length
+          ? "Add the missing ones"
+          : `Quote cells that hold a ${JSON.stringify(dialect.delimiter)}, or name the extra column`
+      return `The row has ${counted(cells.length, "cell")} and the header has ${columns.length}. ${advice}`
+    }
+    return dialect.trim && span.quoting !== "none" && cells.some(swallowsRows) ? DITTO_MARKS : undefined
+  }
+  // Two cells that are a lone quote make valid CSV of the rows between them, whose Records would seem gone.
+  const swallowsRows = (cell: string): boolean => {
+    if (!cell.includes("\n")) return false
+    const lines = cell.split(/\r?\n/).map((text) => text.split(dialect.delimiter))
+    return (
+      columns.length > 1 &&
+      lines[0]![0] === "" &&
+      lines.at(-1)!.at(-1) === "" &&
+      lines[0]!.length + lines.at(-1)!.length === columns.length + 1
+    )
+  }
 
   let rest: Buffer = Buffer.alloc(0)
   let line = 1
@@ -81,7 +103,7 @@ export const rowSplitter = ({ header, maxRowBytes, skip, totalsRows }: RowRules)
     for (let index = 0; index < unknown.length; index++) {
       const span = unknown[index]!
       const cells = parsed[index]
-      let problem: string
+      let problem: string | undefined
       if (cells === undefined) problem = STRAY_QUOTE
       else if (cells.every(isBlank) || repeatsHeader(cells)) continue
       else if (cells.length < columns.length && span.end === bytes.length) {
@@ -92,12 +114,7 @@ export const rowSplitter = ({ header, maxRowBytes, skip, totalsRows }: RowRules)
       } else if (totalsRows !== "keep" && isTotals(cells)) {
         if (totalsRows === "skip") continue
         problem = TOTALS_ROW
-      } else if (
-        cells.length < columns.length ||
-        (cells.length > columns.length && filledWidth(cells) > columns.length)
-      ) {
-        problem = widthError(cells)
-      } else {
+      } else if ((problem = problemWith(cells, span)) === undefined) {
         const identity = isRaw ? rawOf(span) : Buffer.from(JSON.stringify(positions.map((position) => cells[position])))
         if (!isRaw && skip?.(identity, span.line)) skipped++
         else rows.push({ line: span.line, cells, identity })

@@ -1,3 +1,4 @@
+import { snakeCase } from "../text/names.js"
 import { quoted } from "../text/phrases.js"
 import type { DecimalSeparator } from "../values/numbers.js"
 import type { ScalarType } from "../values/types.js"
@@ -7,10 +8,12 @@ export interface InferredColumn {
   readonly name: string
   readonly type: ScalarType
   readonly dateFormat?: string
-  /** Why it stays text, when it nearly was something else. */
+  /** What was ambiguous about it, and how to choose otherwise. */
   readonly doubt?: string
 }
 
+/** There, 1.10 is not 1.1. */
+const NUMBERING = /(?:^|_)(?:version|release|section|chapter|clause)$/
 const LONGEST_STRING = 255
 /** A few commas in a column of whole numbers are more likely lists, such as `2,2` for two currencies. */
 const LEAST_SHARE_WITH_COMMA = 0.2
@@ -40,7 +43,12 @@ export const inferColumn = (column: ColumnEvidence, separator: DecimalSeparator)
   if (column.filled === 0) return text
   if (column.isBoolean) return { name, type: { name: "boolean" } }
   const number = (separator === "," ? withComma : withPoint).type()
-  if (number !== undefined) return { name, type: number }
+  if (number?.name === "decimal" && NUMBERING.test(snakeCase(name))) return text
+  if (number !== undefined) {
+    const mayBeThousands = separator === undefined && withComma.fits && withPoint.withDecimals > 0
+    const doubt = `The points in ${quoted(name)} are read as decimal points. If they mark thousands, start again with --decimal-separator ,`
+    return mayBeThousands ? { name, type: number, doubt } : { name, type: number }
+  }
   if (dates.isSelfEvident) return { name, type: { name: dates.hasTime ? "timestamp" : "date" } }
   const [format, rival] = dates.formats()
   if (format !== undefined && rival === undefined) {

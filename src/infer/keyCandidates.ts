@@ -6,7 +6,8 @@ import type { InferredColumn } from "./columnTypes.js"
 /** Positions of columns. */
 export type Key = ReadonlyArray<number>
 
-const CODE_WORD = /(?:^|_)(?:id|ids|key|code|no|nr|num|number|sku|uuid|guid|ref|alpha|iso|isbn|ean)\d*(?:_|$)/
+const CODE_WORD =
+  /(?:^|_)(?:id|ids|key|code|no|nr|num|number|sku|uuid|guid|ref|alpha|iso|isbn|ean|line|position|seq)\d*(?:_|$)/
 const MOST_COMBINED_COLUMNS = 10
 /** In fewer rows, a short column is unique by chance too often. */
 const ROWS_THAT_PROVE = 100
@@ -34,7 +35,15 @@ export const keyCandidates = (
   const codes = ofType("string", "integer", "decimal").filter((at) => isNamedLikeCode(evidence[at]!.name))
   const times = ofType("date", "timestamp")
   const words = ofType("string")
-  const discrete = ofType("string", "integer", "date", "timestamp")
+  // When a leading code repeats, a number that happens to tell its rows apart is a measurement, and will change.
+  const isFaultyCode = evidence.length > 0 && isNamedLikeCode(evidence[0]!.name)
+  const discrete = ofType("string", "integer", "date", "timestamp").filter(
+    (at) =>
+      !isFaultyCode ||
+      columns[at]!.type.name !== "integer" ||
+      codes.includes(at) ||
+      /year|month|week|day/i.test(evidence[at]!.name)
+  )
   const combined = (positions: Key, size: number) =>
     combinations(positions.toSorted((a, b) => a - b).slice(0, MOST_COMBINED_COLUMNS), size)
   const ranked = [
@@ -48,7 +57,7 @@ export const keyCandidates = (
     ...combined(discrete, 2),
     ...singly(discrete),
     ...combined(discrete, 3),
-    ...singly(usable)
+    ...singly(isFaultyCode ? [] : usable)
   ]
   return [...new Map(ranked.map((key) => [String(key), key])).values()]
 }

@@ -23,7 +23,7 @@ const WITH_COMMA = numeralPattern(",", ".")
 const EITHER_WAY = /^[-+\u2212]?[1-9]\d{0,2},\d{3}$/
 
 const AMBIGUOUS = new Misfit(
-  'is ambiguous: its comma may mark decimals or thousands. Set decimal_separator on the Source to "," or "."'
+  'is ambiguous: its mark may stand for decimals or thousands. Set decimal_separator on the Source to "," or "."'
 )
 const otherSeparator = (separator: string): Misfit =>
   new Misfit(
@@ -70,6 +70,7 @@ export const parseInteger = (text: string, separator?: DecimalSeparator): Parsed
   if (CANONICAL_INTEGER.test(text)) return text
   const numeral = readNumeral(text, separator, "an integer")
   if (numeral instanceof Misfit) return numeral
+  if (separator === undefined && /^-?[1-9]\d{0,2}\.000$/.test(text)) return AMBIGUOUS
   const whole = atScale(numeral, 0)
   if (whole === undefined) return new Misfit("is not an integer. To keep its decimals, make the Attribute a decimal")
   return BigInt.asIntN(64, BigInt(whole)) === BigInt(whole) ? whole : TOO_WIDE

@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process"
 import { appendFileSync, mkdirSync, rmSync, statSync, symlinkSync, utimesSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
+import { gzipSync } from "node:zlib"
 import { afterEach, describe, expect, test, vi } from "vitest"
 import { folderWith, read, readFolder } from "../support/reading.js"
 import { lines, numbered } from "../support/schemas.js"
@@ -14,6 +15,7 @@ describe("a file that cannot be trusted is refused", () => {
     ["\n \n,,\n", /The file is empty/],
     ['a,b\n1,2\n3,"cut', /^items.csv:3: The file ends inside a quoted cell/],
     ["a,b,c\n1,2,3\n4,5", /^items.csv:3: The file ends after 2 of this row's 3 cells/],
+    [gzipSync("a,b\n"), /is compressed/],
     ["a,c\n1,2\n", /^items.csv:1: The header lacks "b". Its columns are "a", "c"/],
     ["a,b,b\n1,2,3\n", /"b" more than once, as columns 2, 3/],
     ["1,2,3\na,b,c\n4,5,6\n", /^items.csv:1: This row looks like data, but stands above the header/],
@@ -63,7 +65,19 @@ describe("a file that cannot be trusted is refused", () => {
 
 test("a row that does not fit the header is a row error, and the others are read", async () => {
   const { errors, rows } = await read(
-    lines("a,b,c", "1,2", '1,5" pipe,3', "1,2,3,4", '1,"x" y,3', "Total,,12", "7,8,9,,"),
+    lines(
+      "a,b,c",
+      "1,2",
+      '1,5" pipe,3',
+      "1,2,3,4",
+      '1,"x" y,3',
+      "Total,,12",
+      "7,8,9",
+      "x,y,z,",
+      '1,",3',
+      "2,y,3",
+      '3,",3'
+    ),
     { columns: ["a", "b"] }
   )
   expect(rows).toEqual([
@@ -74,8 +88,19 @@ test("a row that does not fit the header is a row error, and the others are read
     "2 The row has 2 cells and the header has 3",
     "4 The row has 4 cells and the header has 3",
     "5 Text follows a closing quote",
-    "6 This looks like a row of totals"
+    "6 This looks like a row of totals",
+    "8 The row has 4 cells and the header has 3",
+    "9 A cell that is a lone quote makes one cell of the rows up to the next"
   ])
+})
+
+test.each([
+  ["notes beside one row", lines("id,name,,", "1,a,,", "2,b,old,check", "3,c,,", "4,d,,", "5,e,,")],
+  ["a dated title as wide as the table", lines("Report date,2024-01-01", "", "id,name", "1,a")],
+  ["a comment", lines("# exported today, by admin", "", "id,name", "1,a")]
+])("the header is found without a mapping, despite %s", async (_, content) => {
+  const { columns, rows } = await read(content)
+  expect([columns, rows[0]]).toEqual([["id", "name"], { id: "1", name: "a" }])
 })
 
 test("totals_rows settles what a row of totals is", async () => {

@@ -38,8 +38,15 @@ test("any text has the records that csv-parse finds in it, unless its quotes are
 })
 
 test("written cells come back unchanged, on their lines, wherever the bytes are cut into pieces", () => {
-  const cell = textOf("a", "é", "😀", " ", ",", '"', "\n", "\r\n")
-  const header = { dialect: { delimiter: ",", trim: true }, line: 1, columns: ["x", "y", "z"], positions: [0, 1, 2] }
+  // A cell that starts and ends like the rows between two ditto marks is reported, not read.
+  const cell = textOf("a", "é", "😀", " ", ",", '"', "\n", "\r\n").filter((text) => !/^[,\r\n][^]*[,\n]$/.test(text))
+  const header = {
+    dialect: { delimiter: ",", trim: true },
+    line: 1,
+    columns: ["x", "y", "z"],
+    mostCells: 3,
+    positions: [0, 1, 2]
+  }
   const rows = fc.array(fc.tuple(fc.constant("key"), cell, cell), { maxLength: 6 })
   fc.assert(
     fc.property(

@@ -45,6 +45,10 @@ describe("types lose nothing", () => {
     [["2", "2", "0", "2", "3", "2", "2,2"], "string"]
   ])("%j is %s", async (cells, type) => expect(formatType((await ofColumn(cells)).columns[1].type)).toBe(type))
 
+  test("versions are not decimals", async () => {
+    expect((await profile(lines("id,Version", "1,1.1", "2,1.10"))).columns[1].type.name).toBe("string")
+  })
+
   test("the last row of a long file counts", async () => {
     expect((await profile(numbered(40_000, (row) => (row < 39_999 ? row : "n/a")))).columns[1].type.name).toBe("string")
   })
@@ -109,6 +113,9 @@ describe("the key", () => {
       expect.stringContaining("The key repeats in 1 row")
     ])
   })
+
+  test("is not made of an amount because a code repeats", () =>
+    expect(keyOf(lines("customer_id,name,balance", "C1,A,10", "C2,B,20", "C2,B,25"))).rejects.toThrow(/--key/))
 
   test("is asked for when there is none", () => expect(keyOf(lines("a,b", "1,", ",2"))).rejects.toThrow(/--key/))
 })

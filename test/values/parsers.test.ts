@@ -67,6 +67,7 @@ test.each([
   ["integer", "9223372036854775808", /64-bit/],
   ["integer", "1e9999", /64-bit/],
   ["integer", "1,234", /ambiguous.*decimal_separator/],
+  ["integer", "1.000", /ambiguous.*decimal_separator/],
   ["integer", "-", /is not an integer/],
   ["decimal(12,2)", "12,5", /decimal_separator: ","/],
   ["decimal(12,2)", "12.5", /decimal_separator: "\."/, COMMA],

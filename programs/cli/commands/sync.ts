@@ -11,6 +11,7 @@ import { printJson } from "../json.js"
 import { actor, argument, domain, flag, json } from "../options.js"
 import { isTerminal, print, suggestNext } from "../output.js"
 import { progressBar } from "../progressBar.js"
+import { warnIfUnapplied } from "../unappliedSchema.js"
 import { describeRun } from "../views/run.js"
 
 const config = {
@@ -31,11 +32,13 @@ export const sync = Command.make("sync", config, ({ actor, json, ...request }) =
       Effect.catchTag("RunFailed", ({ report }) => Effect.succeed(report))
     )
     yield* json ? printJson(report) : print(describeRun(report))
+    const domain = yield* (yield* Catalog).domain(request.domain)
+    if (!json) yield* warnIfUnapplied(domain)
     if (report.error !== undefined) return yield* new Reported({ message: report.error })
     if (json || !isTerminal || report.dry_run) return
     if (report.rows_failed > 0) return yield* suggestNext("dead-letters", "list", request.domain, report.source)
     if (report.merge === "merged") {
-      const source = yield* findSource(yield* (yield* Catalog).domain(request.domain), report.source)
+      const source = yield* findSource(domain, report.source)
       yield* suggestNext("records", "list", request.domain, source.definition.target_kind)
     }
   }).pipe(Effect.provide(Layer.provideMerge(SyncLive, ExistingStore)))

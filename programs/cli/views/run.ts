@@ -3,10 +3,18 @@ import { counted, grouped, listed, quoted } from "../../../src/text/phrases.js"
 
 const ERRORS_SHOWN = 10
 
-export const outcomeOf = ({ dry_run, merge, merge_blocked, proposal, revision, status }: RunReport): string => {
+export const outcomeOf = ({
+  dry_run,
+  merge,
+  merge_blocked,
+  proposal,
+  revision,
+  rows_failed,
+  status
+}: RunReport): string => {
   if (status !== "succeeded") return status
   if (dry_run) return "dry run"
-  if (merge === "none") return "no changes"
+  if (merge === "none") return rows_failed > 0 ? "nothing landed" : "no changes"
   return merge === "merged"
     ? `landed as Revision ${revision}`
     : `${merge_blocked === null ? "waits" : "held"} in Proposal ${proposal}`
