@@ -1,4 +1,4 @@
-/** Syncs an example on the embedded database, changes it, syncs again and shows the history. It works in a temporary folder. */
+/** Syncs an example on the embedded database, corrects it, syncs again and shows the history. It works in a temporary folder. */
 import { spawnSync } from "node:child_process"
 import { copyFileSync, mkdtempSync, rmSync } from "node:fs"
 import { tmpdir } from "node:os"
@@ -29,7 +29,10 @@ try {
   scribe("sync", "supply", "suppliers")
   scribe("records", "list", "supply", "Supplier")
 
-  say("The next export has one supplier more, one less and one that moved. Only that lands.")
+  say("Someone corrects a name.")
+  scribe("records", "set", "supply", "Supplier", "S-002", "legal_name=Sample Freight Co.", "--as", "editor")
+
+  say("The next export has one supplier more and one less, and that one has moved. The move lands, and the name stays.")
   deliver("suppliers-next.csv")
   scribe("sync", "supply", "suppliers")
 
@@ -37,6 +40,13 @@ try {
   scribe("records", "history", "supply", "Supplier", "S-002")
   scribe("records", "blame", "supply", "Supplier", "S-002")
   scribe("sql", "SELECT supplier_code, city, _revision, _valid_to FROM supply.supplier_history ORDER BY 1, 3")
+
+  say("Then upstream changes that name too. The other change lands, and this one waits for a person.")
+  deliver("suppliers-renamed.csv")
+  scribe("sync", "supply", "suppliers")
+  scribe("proposals", "show", "supply", "3")
+  scribe("proposals", "resolve", "supply", "3", "--conflict", "1", "--take", "ours")
+  scribe("proposals", "merge", "supply", "3")
 } finally {
   rmSync(folder, { recursive: true })
 }

@@ -4,8 +4,11 @@ import type { SqlError } from "@effect/sql/SqlError"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { AuditLive } from "../layers/audit/AuditLive.js"
+import { BranchesLive } from "../layers/branches/BranchesLive.js"
 import { CatalogLive } from "../layers/catalog/CatalogLive.js"
 import { CommitPipelineLive } from "../layers/commit-pipeline/CommitPipelineLive.js"
+import { ConflictsLive } from "../layers/conflicts/ConflictsLive.js"
+import { CorrectionsLive } from "../layers/corrections/CorrectionsLive.js"
 import { DatabaseLive } from "../layers/database/DatabaseLive.js"
 import { MapperLive } from "../layers/mapper/MapperLive.js"
 import { MigratorLive } from "../layers/migrator/MigratorLive.js"
@@ -13,12 +16,14 @@ import { OutboxLive } from "../layers/outbox/OutboxLive.js"
 import { ProposalsLive } from "../layers/proposals/ProposalsLive.js"
 import { QueriesLive } from "../layers/queries/QueriesLive.js"
 import { RecordsLive } from "../layers/records/RecordsLive.js"
+import { ReviewsLive } from "../layers/reviews/ReviewsLive.js"
 import { RevisionsLive } from "../layers/revisions/RevisionsLive.js"
 import { RunJournalLive } from "../layers/run-journal/RunJournalLive.js"
 import { SecretsLive } from "../layers/secrets/SecretsLive.js"
 import { SourceReaderLive } from "../layers/source-reader/SourceReaderLive.js"
 import { SourcesLive } from "../layers/sources/SourcesLive.js"
 import { SynchronizerLive } from "../layers/synchronizer/SynchronizerLive.js"
+import { UsersLive } from "../layers/users/UsersLive.js"
 import { migrations } from "../migrations/index.js"
 import type { Database, DatabaseMissing, DatabaseUnavailable } from "../services/Database.js"
 import { type FormatMismatch, Migrator } from "../services/Migrator.js"
@@ -37,13 +42,15 @@ export const preparedDatabase = (mayCreate: boolean): Connection =>
   Layer.provideMerge(Layer.effectDiscard(Effect.flatMap(Migrator, ({ prepare }) => prepare)), connection(mayCreate))
 
 /** Everything that keeps or reads stored data, on a database. */
-export const StoreLive = Layer.mergeAll(RecordsLive, QueriesLive).pipe(
+export const StoreLive = Layer.mergeAll(RecordsLive, QueriesLive, CorrectionsLive, ReviewsLive).pipe(
+  Layer.provideMerge(CommitPipelineLive),
   Layer.provideMerge(CatalogLive),
-  Layer.provideMerge(Layer.mergeAll(RevisionsLive, ProposalsLive, RunJournalLive, SourcesLive)),
-  Layer.provideMerge(Layer.mergeAll(AuditLive, OutboxLive))
+  Layer.provideMerge(BranchesLive),
+  Layer.provideMerge(Layer.mergeAll(RevisionsLive, ProposalsLive, RunJournalLive, SourcesLive, UsersLive)),
+  Layer.provideMerge(Layer.mergeAll(AuditLive, OutboxLive, ConflictsLive))
 )
 
 export const ReaderLive = Layer.provide(SourceReaderLive, SecretsLive)
 
 /** Syncing, on the store. */
-export const SyncLive = Layer.provide(SynchronizerLive, Layer.mergeAll(ReaderLive, MapperLive, CommitPipelineLive))
+export const SyncLive = Layer.provide(SynchronizerLive, Layer.mergeAll(ReaderLive, MapperLive))

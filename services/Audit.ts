@@ -5,7 +5,11 @@ import type { ChainBreak } from "../src/audit/chain.js"
 import type { DomainRef } from "../src/schema/model.js"
 
 export type AuditAction =
-  "schema.apply" | "source.sync" | "revision.land" | "proposal.open" | "proposal.merge" | "proposal.close"
+  | "schema.apply"
+  | "revision.land"
+  | `source.${"sync" | "local_edit_conflict"}`
+  | `proposal.${"open" | "approve" | "resolve" | "merge" | "close"}`
+  | `branch.${"create" | "delete"}`
 
 export interface Verification {
   readonly domain: string
@@ -25,6 +29,15 @@ export class Audit extends Context.Tag("Audit")<
       action: AuditAction,
       details: object
     ) => Effect.Effect<void, SqlError>
+    /** As `append`, for many entries at once. */
+    readonly appendAll: (
+      domain: DomainRef,
+      actor: string,
+      action: AuditAction,
+      details: ReadonlyArray<object>
+    ) => Effect.Effect<void, SqlError>
+    /** Stands for a Record's key in an entry, since a key can be personal. */
+    readonly keyHasher: Effect.Effect<(key: string) => string, SqlError>
     readonly verify: (domain: DomainRef) => Effect.Effect<Verification, SqlError>
   }
 >() {}

@@ -41,6 +41,8 @@ export class Catalog extends Context.Tag("Catalog")<
     readonly domains: Effect.Effect<ReadonlyArray<DomainRef>, SqlError>
     /** With its current schema. */
     readonly domain: (name: string) => Effect.Effect<Domain, NotFound | SqlError>
+    /** As `domain`, once the Domain's lock is taken. Call it first in a transaction. */
+    readonly locked: (name: string) => Effect.Effect<Domain, NotFound | SqlError>
     /** The schema file as it was last applied. */
     readonly document: (domain: DomainRef) => Effect.Effect<string, SqlError>
     /** Oldest first. */

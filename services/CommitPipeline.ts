@@ -6,10 +6,13 @@ import type { Scope } from "effect/Scope"
 import type { Stream } from "effect/Stream"
 import type { MappingPlan } from "../src/mapping/plan.js"
 import type { MappedBatch } from "../src/mapping/rows.js"
-import type { Domain, Kind, Source } from "../src/schema/model.js"
-import type { Difference, Hold } from "../src/sync/holds.js"
+import type { Composed, RecordState, Shown } from "../src/merge/RecordState.js"
+import type { Branch, Domain, Kind, Source } from "../src/schema/model.js"
+import type { Difference } from "../src/sync/holds.js"
 import type { RunReport } from "../src/sync/report.js"
 import type { RowError, Skip } from "../src/sync/rows.js"
+import type { Value } from "../src/values/encodings.js"
+import type { Proposal } from "./Proposals.js"
 import type { RevisionDiscarded } from "./Revisions.js"
 import type { Run } from "./RunJournal.js"
 
@@ -28,20 +31,76 @@ export interface Snapshot {
   readonly input: { readonly name: string; readonly layout: string }
 }
 
-export type Outcome = Pick<RunReport, "revision" | "proposal" | "merge">
+export class UniqueViolated extends Data.TaggedError("UniqueViolated")<{ readonly subject: string }> {
+  override get message(): string {
+    return `${this.subject} is unique, and this would leave one value in two Records, so nothing was saved. Change the other Record first.`
+  }
+}
+
+export type LandingError = UniqueViolated | RevisionDiscarded | SqlError
+
+export type Outcome = Pick<
+  RunReport,
+  | "revision"
+  | "proposal"
+  | "merge"
+  | "merge_blocked"
+  | "merge_blocked_detail"
+  | "blocking_rules"
+  | "local_edits"
+  | "conflicts"
+>
+
+/** What a person's change to one Kind works with. */
+export interface Amendment {
+  readonly rev: number
+  readonly states: (keys: ReadonlyArray<string>) => Effect.Effect<ReadonlyArray<RecordState>, SqlError>
+  /** For each key, a function from a landing to the Record as the branch showed it then. */
+  readonly histories: (
+    keys: ReadonlyArray<string>
+  ) => Effect.Effect<ReadonlyArray<(landing: number) => Shown | undefined>, SqlError>
+  readonly keysChangedBy: (rev: number) => Stream<ReadonlyArray<string>, SqlError>
+  /** At most once for a key. */
+  readonly write: (rows: ReadonlyArray<Composed>) => Effect.Effect<void, SqlError>
+}
+
+export interface AmendmentTarget {
+  readonly domain: Domain
+  readonly kind: Kind
+  readonly branch: Branch
+  readonly actor: string
+  /** For the audit entry. */
+  readonly summary: object
+}
+
+export interface Change {
+  readonly kind: Kind
+  readonly before: ReadonlyArray<Value> | undefined
+  readonly after: ReadonlyArray<Value> | undefined
+  /** The positions of the Attributes that are compared. */
+  readonly scope: ReadonlyArray<number>
+}
+
+export interface Diff extends Pick<Difference, "added" | "changed" | "removed"> {
+  readonly page: ReadonlyArray<Change>
+}
+
+export interface Page {
+  readonly offset: number
+  readonly limit: number
+}
 
 /** A whole input, reduced to its difference from `main`. Readers see none of it yet. */
 export interface Staged {
   readonly difference: Difference
-  readonly hold: Hold | undefined
   /** Rows that fit by themselves, but repeat a key or a unique value. The list stops a little past `max_row_errors`. */
   readonly errors: ReadonlyArray<RowError>
   readonly removalsWaiting: number
   /**
-   * Makes the difference the content of the Source's Proposal, and merges that unless the merge policy or the hold
-   * says to wait. Call it first in a transaction.
+   * Makes the difference the content of the Source's Proposal, and merges as much of it as the merge policy allows.
+   * Call it first in a transaction. For a dry run it only counts.
    */
-  readonly commit: Effect.Effect<Outcome, SchemaChanged | RevisionDiscarded | SqlError>
+  readonly commit: Effect.Effect<Outcome, SchemaChanged | LandingError>
 }
 
 /** The one way in which a Kind's rows are written. */
@@ -56,5 +115,30 @@ export class CommitPipeline extends Context.Tag("CommitPipeline")<
       snapshot: Snapshot,
       read: (skip: Skip | undefined) => Stream<MappedBatch, E>
     ) => Effect.Effect<Staged, E | RevisionDiscarded | SqlError, Scope>
+
+    // Call the following in a transaction that has the Domain's lock.
+
+    /** Lands what `edit` writes as one Revision. Its number is null when nothing was written. */
+    readonly amend: <E>(
+      target: AmendmentTarget,
+      edit: (amendment: Amendment) => Effect.Effect<void, E>
+    ) => Effect.Effect<number | null, E | LandingError>
+    /** Finds the Proposal's Conflicts with `main` as it is now, and gives how many are open. */
+    readonly weigh: (domain: Domain, proposal: Proposal) => Effect.Effect<number, SqlError>
+    /** Weighs again, and lands all of it unless a Conflict is open. In that case the caller has to roll back. */
+    readonly merge: (
+      domain: Domain,
+      proposal: Proposal,
+      actor: string
+    ) => Effect.Effect<{ readonly revision: number | null; readonly conflicts: number }, LandingError>
+    /** Changes whenever what the Proposal would merge does. */
+    readonly contentOf: (domain: Domain, proposal: Proposal) => Effect.Effect<string, SqlError>
+    /** What a person's branch changed since its base, or what a Source's staged rows change of its last written ones. */
+    readonly diff: (domain: Domain, branch: Branch, page: Page) => Effect.Effect<Diff, SqlError>
+    /** Deletes the rows that a Source's Proposal staged, or those of a person's branch. */
+    readonly clear: (
+      domain: Domain,
+      rows: { readonly proposal: number } | { readonly branch: number }
+    ) => Effect.Effect<void, SqlError>
   }
 >() {}

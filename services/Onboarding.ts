@@ -2,6 +2,7 @@ import type { SqlError } from "@effect/sql/SqlError"
 import * as Context from "effect/Context"
 import * as Data from "effect/Data"
 import type * as Effect from "effect/Effect"
+import type { ColumnTarget } from "../src/infer/columnTargets.js"
 import type { Profile } from "../src/infer/profile.js"
 import type { SchemaInvalid } from "../src/schema/check.js"
 import type { SchemaRefused } from "./Catalog.js"
@@ -16,6 +17,8 @@ export interface OnboardingRequest {
   readonly domain?: string | undefined
   readonly kind?: string | undefined
   readonly source?: string | undefined
+  /** For a Kind that exists. */
+  readonly map: ReadonlyArray<readonly [attribute: string, column: string]>
 }
 
 export interface Onboarded {
@@ -23,8 +26,8 @@ export interface Onboarded {
   readonly kind: string
   readonly source: string
   readonly schemaFile: string
-  /** False when the schema had a Source for this file already. */
-  readonly isNew: boolean
+  /** Undefined when the schema had a Source for this file already. */
+  readonly targets: ReadonlyArray<ColumnTarget> | undefined
 }
 
 /** Makes a file a Source: adds to the settings file and the Domain's schema file, and applies the schema. */

@@ -2,29 +2,54 @@ import type { SqlError } from "@effect/sql/SqlError"
 import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
 import type { Option } from "effect/Option"
+import type { NotFound } from "../src/schema/lookup.js"
 import type { Domain, DomainRef } from "../src/schema/model.js"
-import type { Hold } from "../src/sync/holds.js"
+import type { BlockReason } from "../src/sync/report.js"
 
-/** A Source's request to merge into `main`. It has at most one open. Call each of these under the Domain's lock. */
+export interface Proposal {
+  readonly id: number
+  readonly title: string
+  readonly author: string
+  readonly status: "open" | "merged" | "closed"
+  readonly blocked: BlockReason | null
+  readonly opened_at: string
+  /** Exactly one of these is set. */
+  readonly source: { readonly id: number; readonly number: number; readonly name: string } | null
+  readonly branch: { readonly id: number; readonly name: string; readonly base: number } | null
+}
+
+/** A Source, by its row's id, or a person's branch. Each has at most one open Proposal. */
+export type Proposer = { readonly source: number } | { readonly branch: number }
+
+/** Requests to merge into `main`, and their approvals. Call what writes under the Domain's lock. */
 export class Proposals extends Context.Tag("Proposals")<
   Proposals,
   {
-    readonly openFor: (source: number) => Effect.Effect<Option<number>, SqlError>
-    /** Opens the Source's Proposal, or gives the open one its new title and hold. */
+    readonly openFor: (proposer: Proposer) => Effect.Effect<Option<number>, SqlError>
+    /** Newest first. */
+    readonly list: (domain: DomainRef, all: boolean) => Effect.Effect<ReadonlyArray<Proposal>, SqlError>
+    readonly get: (domain: DomainRef, id: number) => Effect.Effect<Proposal, NotFound | SqlError>
+    /** Opens the proposer's Proposal, or gives the open one its new title. */
     readonly submit: (
       domain: Domain,
-      proposal: {
-        readonly source: number
-        readonly author: string
-        readonly title: string
-        readonly hold: Hold | undefined
-      }
+      proposer: Proposer,
+      author: string,
+      title: string
     ) => Effect.Effect<number, SqlError>
+    readonly block: (domain: DomainRef, proposal: number, reason: BlockReason | null) => Effect.Effect<void, SqlError>
+    readonly approve: (
+      domain: DomainRef,
+      proposal: number,
+      actor: string,
+      content: string
+    ) => Effect.Effect<void, SqlError>
+    /** Those who approved exactly this content. */
+    readonly approvers: (proposal: number, content: string) => Effect.Effect<ReadonlyArray<string>, SqlError>
     readonly markMerged: (
       domain: DomainRef,
       proposal: number,
       actor: string,
-      revision: number
+      revision: number | null
     ) => Effect.Effect<void, SqlError>
     readonly close: (
       domain: DomainRef,

@@ -3,16 +3,19 @@ import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
 import type { Stream } from "effect/Stream"
 import type { RecordEvent, ValueChange } from "../src/history/timeline.js"
+import type { Relation } from "../src/schema/links.js"
 import type { NotFound } from "../src/schema/lookup.js"
-import type { Attribute, Kind } from "../src/schema/model.js"
+import type { Attribute } from "../src/schema/model.js"
 import type { Value } from "../src/values/encodings.js"
-import type { Origin } from "./Revisions.js"
+import type { Lineage } from "./Revisions.js"
 
 export interface KindQuery {
   readonly domain: string
   readonly kind: string
   /** A Revision's number or a time. The Kind is then read under the schema that it had. */
   readonly at?: string | undefined
+  /** By default `main`. */
+  readonly branch?: string | undefined
 }
 
 export interface RecordQuery extends KindQuery {
@@ -20,17 +23,13 @@ export interface RecordQuery extends KindQuery {
   readonly key: string
 }
 
-/** In the order of the Kind's Attributes. */
+/** In the order of the Kind's declared Attributes. */
 export type RecordValues = ReadonlyArray<Value>
 
-export interface Lineage {
+export interface Listing {
+  readonly attributes: ReadonlyArray<Attribute>
+  /** The landing that the Records are from. */
   readonly revision: number
-  readonly time: string
-  readonly origin: Origin
-  readonly actor: string
-  readonly source: string | null
-  readonly run: number | null
-  readonly locator: string | null
 }
 
 export interface HistoryEntry {
@@ -48,18 +47,26 @@ export interface Blame {
 
 type ReadError = NotFound | SqlError
 
-/** Reads `main`, now or as it was. */
+/** Reads a branch, now or as it was. */
 export class Records extends Context.Tag("Records")<
   Records,
   {
     /** Gives `use` the Records in key order, in batches, all from one moment. */
     readonly list: <A, E, R>(
       query: KindQuery & { readonly limit?: number | undefined },
-      use: (kind: Kind, batches: Stream<ReadonlyArray<RecordValues>, SqlError>) => Effect.Effect<A, E, R>
+      use: (listing: Listing, batches: Stream<ReadonlyArray<RecordValues>, SqlError>) => Effect.Effect<A, E, R>
+    ) => Effect.Effect<A, E | ReadError, R>
+    /** As `list`, for a Relation's Links whose Records have both arrived: the key of each end, as a person types it. */
+    readonly links: <A, E, R>(
+      query: Omit<KindQuery, "kind"> & { readonly relation: string },
+      use: (
+        relation: Relation,
+        batches: Stream<ReadonlyArray<readonly [from: string, to: string]>, SqlError>
+      ) => Effect.Effect<A, E, R>
     ) => Effect.Effect<A, E | ReadError, R>
     readonly get: (
       query: RecordQuery
-    ) => Effect.Effect<{ readonly kind: Kind; readonly values: RecordValues }, ReadError>
+    ) => Effect.Effect<{ readonly attributes: ReadonlyArray<Attribute>; readonly values: RecordValues }, ReadError>
     /** Oldest first. A removed Record has a history too. */
     readonly history: (query: RecordQuery) => Effect.Effect<ReadonlyArray<HistoryEntry>, ReadError>
     readonly blame: (query: RecordQuery) => Effect.Effect<ReadonlyArray<Blame>, ReadError>

@@ -6,6 +6,9 @@ import type { NotFound } from "../src/schema/lookup.js"
 import type { RunReport } from "../src/sync/report.js"
 import type { Progress } from "../src/sync/rows.js"
 
+/** The name of the lock that whoever changes a Source's last-written rows holds. */
+export const sourceLock = (id: number): string => `source ${id}`
+
 export class SourceBusy extends Data.TaggedError("SourceBusy")<{ readonly source: string }> {
   override get message(): string {
     return `A run of ${this.source} is under way already. Wait for it to end.`

@@ -1,6 +1,7 @@
 import { SqlClient } from "@effect/sql/SqlClient"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
+import { createHmac } from "node:crypto"
 import { Audit, type AuditAction } from "../../services/Audit.js"
 import { Database } from "../../services/Database.js"
 import { type AuditContent, CHAIN_START, type ChainEnd, followChain, hashEntry } from "../../src/audit/chain.js"
@@ -14,23 +15,37 @@ export const AuditLive: Layer.Layer<Audit, never, SqlClient | Database> = Layer.
     const sql = yield* SqlClient
     const database = yield* Database
 
-    const append = Effect.fn("Audit.append")(function* (
+    const appendAll = Effect.fn("Audit.append")(function* (
       domain: DomainRef,
       actor: string,
       action: AuditAction,
-      fields: object
+      entries: ReadonlyArray<object>
     ) {
+      if (entries.length === 0) return
       const [head] = yield* sql<ChainEnd & { at: string }>`
-        INSERT INTO lorebase.audit_heads AS head VALUES (${domain.id}, 1, ${CHAIN_START.hash})
-        ON CONFLICT (domain_id) DO UPDATE SET seq = head.seq + 1
+        INSERT INTO lorebase.audit_heads AS head VALUES (${domain.id}, 0, ${CHAIN_START.hash})
+        ON CONFLICT (domain_id) DO UPDATE SET seq = head.seq
         RETURNING seq, hash, lorebase.iso(clock_timestamp()) AS at`
-      const { at, seq } = head!
-      const details = JSON.stringify(fields)
-      const hash = hashEntry(head!.hash, { domain: domain.name, seq, at, actor, action, details })
+      const { at } = head!
+      let { hash, seq } = head!
+      const rows = entries.map((fields) => {
+        const details = JSON.stringify(fields)
+        hash = hashEntry(hash, { domain: domain.name, seq: ++seq, at, actor, action, details })
+        return { seq, details, hash }
+      })
       yield* sql`
-        WITH advanced AS (UPDATE lorebase.audit_heads SET hash = ${hash} WHERE domain_id = ${domain.id})
-        INSERT INTO lorebase.audit_entries VALUES (${domain.id}, ${seq}, ${at}, ${actor}, ${action}, ${details}, ${hash})`
+        WITH advanced AS (UPDATE lorebase.audit_heads SET seq = ${seq}, hash = ${hash} WHERE domain_id = ${domain.id})
+        INSERT INTO lorebase.audit_entries
+        SELECT ${domain.id}, seq, ${at}, ${actor}, ${action}, details::json, hash
+        FROM json_to_recordset(${JSON.stringify(rows)}) AS entry (seq bigint, details text, hash text)`
     }, database.transaction)
+
+    const keyHasher = Effect.map(
+      sql<{ digest_key: Buffer }>`SELECT digest_key FROM lorebase.installation`,
+      ([row]) =>
+        (key: string) =>
+          createHmac("sha256", row!.digest_key).update(`key ${key}`).digest("hex")
+    )
 
     const verify = Effect.fn("Audit.verify")(function* (domain: DomainRef) {
       const result = (entries: number, reason?: string) => ({
@@ -54,6 +69,11 @@ export const AuditLive: Layer.Layer<Audit, never, SqlClient | Database> = Layer.
       return head?.hash === end.hash ? result(end.seq) : result(end.seq - 1, "is not the recorded end of the chain")
     }, database.snapshot)
 
-    return { append, verify }
+    return {
+      append: (domain, actor, action, details) => appendAll(domain, actor, action, [details]),
+      appendAll,
+      keyHasher,
+      verify
+    }
   })
 )

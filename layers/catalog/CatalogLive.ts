@@ -5,6 +5,7 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Schedule from "effect/Schedule"
 import { Audit } from "../../services/Audit.js"
+import { Branches } from "../../services/Branches.js"
 import { Catalog, SchemaRefused } from "../../services/Catalog.js"
 import { Database, sqlStateOf } from "../../services/Database.js"
 import { Proposals } from "../../services/Proposals.js"
@@ -17,7 +18,7 @@ import { quoted, suggestion } from "../../src/text/phrases.js"
 import { applySchema } from "./applying.js"
 import { currentDocument, currentDomain, listDomains, listVersions } from "./schemaVersions.js"
 
-const NEEDS = [SqlClient, Audit, Database, Proposals, Revisions, RunJournal, Settings, Sources] as const
+const NEEDS = [SqlClient, Audit, Branches, Database, Proposals, Revisions, RunJournal, Settings, Sources] as const
 type Needs = Context.Tag.Identifier<(typeof NEEDS)[number]>
 
 const LOCK_TIMEOUT_OR_DEADLOCK: ReadonlyArray<unknown> = ["55P03", "40P01"]
@@ -31,15 +32,18 @@ export const CatalogLive: Layer.Layer<Catalog, never, Needs> = Layer.effect(
   Effect.gen(function* () {
     const context = Context.pick(...NEEDS)(yield* Effect.context<Needs>())
     const [sql, database] = [yield* SqlClient, yield* Database]
+    const revisions = yield* Revisions
+    const domain = Effect.fn("Catalog.domain")(function* (name: string) {
+      const domain = yield* currentDomain(sql, name)
+      if (domain !== undefined) return domain
+      const known = (yield* listDomains(sql)).map((other) => other.name)
+      const hint = known.length === 0 ? "Create one with init or schema apply." : suggestion(name, known)
+      return yield* new NotFound({ message: `There is no Domain ${quoted(name)}. ${hint}` })
+    })
     return {
       domains: listDomains(sql),
-      domain: Effect.fn("Catalog.domain")(function* (name: string) {
-        const domain = yield* currentDomain(sql, name)
-        if (domain !== undefined) return domain
-        const known = (yield* listDomains(sql)).map((other) => other.name)
-        const hint = known.length === 0 ? "Create one with init or schema apply." : suggestion(name, known)
-        return yield* new NotFound({ message: `There is no Domain ${quoted(name)}. ${hint}` })
-      }),
+      domain,
+      locked: (name) => domain(name).pipe(Effect.flatMap(revisions.lockDomain), Effect.zipRight(domain(name))),
       document: (domain) => currentDocument(sql, domain),
       versions: (domain) => listVersions(sql, domain),
       apply: (schema, options) =>

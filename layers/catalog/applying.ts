@@ -1,6 +1,7 @@
 import { SqlClient } from "@effect/sql/SqlClient"
 import * as Effect from "effect/Effect"
 import { Audit } from "../../services/Audit.js"
+import { Branches } from "../../services/Branches.js"
 import { type Applied, type ApplyOptions, SchemaRefused } from "../../services/Catalog.js"
 import { Revisions } from "../../services/Revisions.js"
 import { Settings } from "../../services/Settings.js"
@@ -22,7 +23,7 @@ const claimDomain = Effect.fnUntraced(function* (name: string) {
     const [created] = yield* sql<DomainRef>`
       INSERT INTO lorebase.domains (name, sql_schema) VALUES (${name}, ${snakeCase(name)}) ON CONFLICT DO NOTHING RETURNING id, name`
     if (created !== undefined) {
-      return { identity: { ...created, mainBranch: yield* revisions.createMainBranch(created) }, previous: undefined }
+      return { identity: { ...created, mainBranch: yield* (yield* Branches).createMain(created) }, previous: undefined }
     }
   }
   const existing = (yield* find)[0]!
@@ -65,7 +66,7 @@ export const applySchema = Effect.fnUntraced(function* (
   yield* updateSources(previous, next, actor)
   const rev = yield* revisions.open(next, { origin: "schema_migration", actor })
   // Nothing else can see this Revision before it lands.
-  const revision = yield* Effect.catchTag(revisions.land(next, rev, {}), "RevisionDiscarded", Effect.die)
+  const revision = yield* Effect.catchTag(revisions.land(next, [rev], {}), "RevisionDiscarded", Effect.die)
   yield* addVersion(sql, next, rev, revision, text)
   yield* (yield* Audit).append(next, actor, "schema.apply", {
     revision,

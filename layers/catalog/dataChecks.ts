@@ -3,7 +3,7 @@ import type { SqlClient } from "@effect/sql/SqlClient"
 import type { SqlError } from "@effect/sql/SqlError"
 import * as Effect from "effect/Effect"
 import { type Attribute, type Domain, keyAttributes, type Kind, sameMember } from "../../src/schema/model.js"
-import { hasOrderedIndex, type KindTables, tablesOf } from "../../src/store/tables.js"
+import { hasOrderedIndex, type KindTables, tablesOf, uniqueValue } from "../../src/store/tables.js"
 import { counted } from "../../src/text/phrases.js"
 import { MAX_INDEXED_BYTES } from "../../src/values/keys.js"
 import type { KindChange } from "./KindChange.js"
@@ -16,7 +16,7 @@ const aggregate = (
   expression: string
 ): Effect.Effect<number, SqlError> =>
   Effect.map(
-    sql.unsafe<{ count: number }>(`SELECT ${expression} AS count FROM ${live} r WHERE ${isCurrent("r")}`),
+    sql.unsafe<{ count: number }>(`SELECT ${expression} AS count FROM ${live} r WHERE ${isCurrent("r")} GROUP BY ()`),
     ([row]) => row!.count
   )
 
@@ -24,12 +24,12 @@ const aggregate = (
 const findings = (
   change: KindChange,
   attributes: ReadonlyArray<Attribute>,
-  expression: (column: string) => string,
+  expression: (attribute: Attribute) => string,
   sentence: (subject: string, count: number) => string
 ): Effect.Effect<Array<string>, SqlError> =>
-  Effect.forEach(attributes, ({ column, name }) =>
-    Effect.map(aggregate(change.sql, change, expression(column)), (count) =>
-      count === 0 ? [] : [sentence(`${change.kind.name}.${name}`, count)]
+  Effect.forEach(attributes, (attribute) =>
+    Effect.map(aggregate(change.sql, change, expression(attribute)), (count) =>
+      count === 0 ? [] : [sentence(`${change.kind.name}.${attribute.name}`, count)]
     )
   ).pipe(Effect.map((sentences) => sentences.flat()))
 
@@ -46,7 +46,7 @@ export const lossFromDroppedAttributes = (change: KindChange): Effect.Effect<Arr
   findings(
     change,
     change.earlier.attributes.filter((attribute) => sameMember(change.kind.attributes, attribute) === undefined),
-    (column) => `count(${column})`,
+    ({ column }) => `count(${column})`,
     (subject, count) => `Dropping ${subject} drops ${counted(count, "value")}. ${RENAME_HINT}`
   )
 
@@ -68,21 +68,22 @@ export const brokenConstraints = (change: KindChange): Effect.Effect<Array<strin
     findings(
       change,
       newly("required"),
-      (column) => `count(*) - count(${column})`,
+      ({ column }) => `count(*) - count(${column})`,
       (subject, count) =>
         `${subject} cannot be required: it has no value in ${counted(count, "Record")}. Sync the values in first.`
     ),
     findings(
       change,
       newly("unique"),
-      (column) => `count(${column}) - count(DISTINCT ${column})`,
+      (attribute) =>
+        `(SELECT count(value) - count(DISTINCT value) FROM (SELECT ${uniqueValue(attribute, "c")} AS value FROM ${change.live} c WHERE ${change.isCurrent("c")}) held)`,
       (subject, count) =>
         `${subject} cannot be unique: it repeats an earlier value in ${counted(count, "Record")}. Fix them first.`
     ),
     findings(
       change,
       newlyIndexed,
-      (column) => `count(*) FILTER (WHERE octet_length(${column}::text) > ${MAX_INDEXED_BYTES})`,
+      ({ column }) => `count(*) FILTER (WHERE octet_length(${column}::text) > ${MAX_INDEXED_BYTES})`,
       (subject, count) =>
         `${subject} cannot be indexed: it is longer than ${MAX_INDEXED_BYTES} bytes in ${counted(count, "Record")}. Make it a text.`
     )

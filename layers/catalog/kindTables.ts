@@ -21,7 +21,7 @@ export const createTables = (
     );
     CREATE TABLE ${past} (
       rev bigint NOT NULL, since bigint NOT NULL, until bigint NOT NULL, ended_by bigint NOT NULL,
-      locator bigint, branch integer NOT NULL, source integer, key text COLLATE "C" NOT NULL, set_by jsonb, ${values}
+      locator bigint, branch integer NOT NULL, source integer, dead boolean NOT NULL, key text COLLATE "C" NOT NULL, set_by jsonb, ${values}
     );
     CREATE INDEX ON ${past} (key)`)
 }

@@ -5,7 +5,7 @@ import { SchemaRefused } from "../../services/Catalog.js"
 import { Rejection } from "../../src/mapping/transforms.js"
 import { type Conversion, conversionsOf } from "../../src/schema/conversion.js"
 import { keyAttributes, sameMember } from "../../src/schema/model.js"
-import { selectList } from "../../src/store/tables.js"
+import { isNotPending, selectList } from "../../src/store/tables.js"
 import { counted } from "../../src/text/phrases.js"
 import { rowReader, sqlType, sqlWriter, type Value } from "../../src/values/encodings.js"
 import { keyEncoder } from "../../src/values/keys.js"
@@ -34,7 +34,7 @@ const convertRows = (change: KindChange, conversions: ReadonlyArray<Conversion>,
 
     const convert = (conversion: Conversion, text: Value): Value => {
       const value = text === null ? null : conversion.convert(text)
-      const isLost = value instanceof Rejection || (value === null && keyParts.includes(conversion.to))
+      const isLost = value instanceof Rejection || (value === null && text !== null && keyParts.includes(conversion.to))
       if (!isLost) return value
       const sample = value?.misfit.about(value.text, conversion.sensitive) ?? "One becomes empty"
       if (!misfits.has(conversion)) misfits.set(conversion, { count: 0, sample })
@@ -76,7 +76,7 @@ export const retype = (change: KindChange): Effect.Effect<Array<string>, SchemaR
     const distinctKeys = conversions.some(touchesKey)
       ? Effect.map(
           sql.unsafe<{ count: number }>(
-            `SELECT count(*) FROM (SELECT key FROM ${live} r WHERE ${isCurrent("r")} UNION SELECT key FROM ${past}) keys`
+            `SELECT count(*) FROM (SELECT key FROM ${live} r WHERE ${isNotPending("r")} UNION SELECT key FROM ${past}) keys`
           ),
           ([row]) => row!.count
         )
@@ -84,7 +84,11 @@ export const retype = (change: KindChange): Effect.Effect<Array<string>, SchemaR
 
     const keysBefore = yield* distinctKeys
     const current = [...(yield* convertRows(change, conversions, live, isCurrent("r")))]
-    const former = [...(yield* convertRows(change, conversions, past, "true"))]
+    // What Sources last wrote, and what branches hold, has to compare with the converted values.
+    const unseen = [
+      ...(yield* convertRows(change, conversions, live, `${isNotPending("r")} AND NOT (${isCurrent("r")})`))
+    ]
+    const former = [...unseen, ...(yield* convertRows(change, conversions, past, "true"))]
     const lostKey = [...current, ...former].find(([conversion]) => touchesKey(conversion))
     if (lostKey !== undefined) {
       return yield* new SchemaRefused({

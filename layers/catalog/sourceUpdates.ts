@@ -32,7 +32,7 @@ export const updateSources = Effect.fnUntraced(function* (previous: Domain | und
     if (shapeOf(previous.model, before) === shapeOf(next.model, before)) continue
     // What was staged or landed for other columns, or another mapping, says nothing now. The next run starts afresh.
     yield* sources.forgetFingerprint(yield* id)
-    const open = yield* proposals.openFor(yield* id)
+    const open = yield* proposals.openFor({ source: yield* id })
     if (Option.isSome(open)) yield* proposals.close(previous, open.value, actor, "The schema changed.")
   }
 })

@@ -2,36 +2,46 @@ import { SqlClient } from "@effect/sql/SqlClient"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import type { Stream } from "effect/Stream"
+import { Audit } from "../../services/Audit.js"
 import { Catalog } from "../../services/Catalog.js"
 import { CommitPipeline, type Snapshot } from "../../services/CommitPipeline.js"
+import { Conflicts } from "../../services/Conflicts.js"
 import { Database } from "../../services/Database.js"
 import { Proposals } from "../../services/Proposals.js"
 import { Revisions } from "../../services/Revisions.js"
 import { Settings } from "../../services/Settings.js"
 import type { MappedBatch } from "../../src/mapping/rows.js"
-import { tablesOf } from "../../src/store/tables.js"
-import { holdOn } from "../../src/sync/holds.js"
 import { LastWritten } from "../../src/sync/LastWritten.js"
 import type { Skip } from "../../src/sync/rows.js"
+import { amend } from "./amending.js"
 import { discard } from "./discarding.js"
-import type { Draft } from "./Draft.js"
+import { type Draft, workOn } from "./Draft.js"
 import { buildMissingIndexes } from "./indexing.js"
 import { digesterFor, lastWrittenDigests } from "./lastWritten.js"
 import { proposeAndMerge } from "./merging.js"
 import { refreshStatistics } from "./planning.js"
+import { reviewOperations } from "./reviewing.js"
 import { settle } from "./settling.js"
 import { stageRows } from "./staging.js"
 
 export const CommitPipelineLive: Layer.Layer<
   CommitPipeline,
   never,
-  SqlClient | Database | Settings | Catalog | Revisions | Proposals
+  SqlClient | Database | Settings | Catalog | Revisions | Proposals | Conflicts | Audit
 > = Layer.effect(
   CommitPipeline,
   Effect.gen(function* () {
-    const { sources: limits, worker } = (yield* Settings).scribe
-    const store = { sql: yield* SqlClient, database: yield* Database, revisions: yield* Revisions }
-    const merger = { catalog: yield* Catalog, proposals: yield* Proposals, principal: worker.principal }
+    const settings = yield* Settings
+    const { sources: limits, worker } = settings.scribe
+    const store = yield* Effect.all({
+      sql: SqlClient,
+      database: Database,
+      revisions: Revisions,
+      proposals: Proposals,
+      conflicts: Conflicts,
+      audit: Audit
+    })
+    const merger = { catalog: yield* Catalog, settings }
     const { revisions } = store
 
     const openDraft = Effect.fnUntraced(function* (snapshot: Snapshot) {
@@ -52,7 +62,7 @@ export const CommitPipelineLive: Layer.Layer<
           Effect.ignore
         )
       const rev = yield* Effect.acquireRelease(revisions.open(domain, revision), discardUnlessCommitted)
-      return { ...snapshot, ...store, ...tablesOf(domain, kind), rev } satisfies Draft
+      return { ...snapshot, ...workOn(store, domain, kind), rev } satisfies Draft
     })
 
     const stage = Effect.fn("CommitPipeline.stage")(function* <E>(
@@ -72,15 +82,14 @@ export const CommitPipelineLive: Layer.Layer<
       )
 
       // A dry run of a first load compares nothing, and leaves the real one its head start.
-      if (!(isFirstLoad && draft.run.dryRun)) yield* buildMissingIndexes(draft)
+      if (!(isFirstLoad && draft.run.dryRun)) yield* buildMissingIndexes(draft, 2)
       yield* refreshStatistics(draft, written.rows, lastWritten.size)
-      const findings = { ...written, lastWritten, isFirstLoad }
+      const findings = { ...written, lastWritten }
       const settled = yield* settle(draft, findings, limits.max_row_errors)
-      const hold = holdOn(settled.difference, draft.source.definition.max_removed_fraction)
       const hasFailedRows = written.errors.length + settled.errors.length > 0
-      return { ...settled, hold, commit: proposeAndMerge(merger, draft, { ...settled, hold }, hasFailedRows) }
+      return { ...settled, commit: proposeAndMerge(merger, draft, settled.difference, hasFailedRows) }
     })
 
-    return { stage }
+    return { stage, amend: (target, edit) => amend(store, target, edit), ...reviewOperations(store) }
   })
 )

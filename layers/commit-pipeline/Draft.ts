@@ -1,28 +1,51 @@
 import type { SqlClient } from "@effect/sql/SqlClient"
+import type { Audit } from "../../services/Audit.js"
 import type { Snapshot } from "../../services/CommitPipeline.js"
+import type { Conflicts } from "../../services/Conflicts.js"
 import type { Database } from "../../services/Database.js"
+import type { Proposals } from "../../services/Proposals.js"
 import type { Revisions } from "../../services/Revisions.js"
-import type { KindTables } from "../../src/store/tables.js"
+import type { Domain, Kind } from "../../src/schema/model.js"
+import { type KindTables, tablesOf } from "../../src/store/tables.js"
 
 export interface Store {
   readonly sql: SqlClient
   readonly database: typeof Database.Service
   readonly revisions: typeof Revisions.Service
+  readonly proposals: typeof Proposals.Service
+  readonly conflicts: typeof Conflicts.Service
+  readonly audit: typeof Audit.Service
 }
 
-/**
- * One run's pending Revision, and what is needed to work on it.
- * In this folder's SQL, `s` is a staged row of that Revision and `c` is a row that is current on `main`.
- */
-export interface Draft extends Snapshot, Store, KindTables {
+export interface KindWork extends Store, KindTables {
+  readonly domain: Domain
+  readonly kind: Kind
+}
+
+/** A pending Revision of one Kind. In this folder's SQL, `s` is a staged row of it and `c` is a row that has landed. */
+export interface KindDraft extends KindWork {
   readonly rev: number
 }
 
-/** The condition that pairs each staged row with the row that it would replace. */
-export const replaces = ({ isCurrent, rev }: Draft): string => `s.rev = ${rev} AND c.key = s.key AND ${isCurrent("c")}`
+export type SourceDraft = KindDraft & Pick<Snapshot, "source" | "plan">
 
-/** The condition for the rows last written. A Kind has one Source, which takes over the rows of any before it. */
-export const isLastWritten = ({ isCurrent }: Draft): string => isCurrent("c")
+/** That of a run which is under way. */
+export type Draft = SourceDraft & Snapshot
+
+export const workOn = (store: Store, domain: Domain, kind: Kind): KindWork => ({
+  ...store,
+  ...tablesOf(domain, kind),
+  domain,
+  kind
+})
+
+/** The condition for the rows that the Source last wrote, whether readers see them or not. */
+export const isLastWritten = ({ isLanded, source }: SourceDraft): string =>
+  `c.source = ${source.number} AND ${isLanded("c")}`
+
+/** The condition that pairs each staged row with the one that its Source last wrote. */
+export const replaces = (draft: SourceDraft): string =>
+  `s.rev = ${draft.rev} AND c.key = s.key AND ${isLastWritten(draft)}`
 
 /** The rows `(digest, place)` of a parameter that holds digests end to end. */
 export const unpackDigests = (parameter: string): string =>

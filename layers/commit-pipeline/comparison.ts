@@ -1,4 +1,4 @@
-/** The statements that set staged rows against current ones. */
+/** The statements that set staged rows against those that the Source last wrote. */
 import type { SqlError } from "@effect/sql/SqlError"
 import * as Effect from "effect/Effect"
 import { comparable } from "../../src/store/tables.js"
@@ -8,7 +8,7 @@ import { type Draft, isLastWritten, replaces, unpackDigests } from "./Draft.js"
 
 const REMOVALS_AT_ONCE = 1_000_000
 
-/** Unstages rows that are only spelled differently. The current row takes their digest, so the next run skips them. */
+/** Unstages rows that are only spelled differently. The written row takes their digest, so the next run skips them. */
 export const unstageUnchanged = (draft: Draft): Effect.Effect<void, SqlError> => {
   const { live, plan, run, sql } = draft
   const isSame = plan.fields.map(
@@ -35,7 +35,7 @@ export const keepUnmappedValues = (draft: Draft): Effect.Effect<void, SqlError> 
   return Effect.asVoid(
     sql.unsafe(`
       UPDATE ${live} s SET ${columns.map((column) => `${column} = c.${column}`).join(", ")} FROM ${live} c
-      WHERE ${replaces(draft)} AND NOT s.dead AND (${columns.map((column) => `c.${column} IS NOT NULL`).join(" OR ")})`)
+      WHERE ${replaces(draft)} AND c.shown AND NOT s.dead AND (${columns.map((column) => `c.${column} IS NOT NULL`).join(" OR ")})`)
   )
 }
 
@@ -57,7 +57,7 @@ export const unstageRemovals = ({ live, rev, sql }: Draft): Effect.Effect<void, 
   Effect.asVoid(sql.unsafe(`DELETE FROM ${live} WHERE rev = ${rev} AND dead`))
 
 export const measure = (draft: Draft): Effect.Effect<Omit<Difference, "held">, SqlError> => {
-  const { isCurrent, live, plan, rev, sql } = draft
+  const { live, plan, rev, sql } = draft
   const attributes = plan.fields.map(({ attribute }) => attribute)
   const blankings = attributes.map(
     ({ column }) => `count(*) FILTER (WHERE s.${column} IS NULL AND c.${column} IS NOT NULL AND NOT s.dead)`
@@ -69,7 +69,7 @@ export const measure = (draft: Draft): Effect.Effect<Omit<Difference, "held">, S
         count(c.key) FILTER (WHERE NOT s.dead) AS changed,
         count(c.key) FILTER (WHERE s.dead) AS removed,
         to_json(ARRAY[${blankings.join(", ")}]) AS blanked
-      FROM ${live} s LEFT JOIN ${live} c ON c.key = s.key AND ${isCurrent("c")}
+      FROM ${live} s LEFT JOIN ${live} c ON c.key = s.key AND ${isLastWritten(draft)}
       WHERE s.rev = ${rev}`),
     ([counts]) => ({
       ...counts!,

@@ -1,34 +1,57 @@
-import type { SqlError } from "@effect/sql/SqlError"
 import * as Effect from "effect/Effect"
-import type { RevisionDiscarded } from "../../services/Revisions.js"
-import type { Difference } from "../../src/sync/holds.js"
-import { type Draft, replaces } from "./Draft.js"
+import type { LandingError } from "../../services/CommitPipeline.js"
+import type { KindDraft } from "./Draft.js"
+import { verifyUnique } from "./uniqueness.js"
 
-/** Makes the staged rows current where they lie, and moves the rows that they replace to `past`. Needs the Domain's lock. */
-export const land = (
-  draft: Draft,
-  { added, changed, removed }: Difference
-): Effect.Effect<number, RevisionDiscarded | SqlError> =>
+export interface Landing {
+  readonly branch: number
+  /** Revisions that have no rows, but are the origin of some values. */
+  readonly along?: ReadonlyArray<number>
+  /** `nothing`: every key is new to the Kind. `own`: only rows that the same Source wrote and that readers see. */
+  readonly replaces: "nothing" | "own" | "anything"
+  readonly summary: object
+}
+
+const retireReplacedRows = (draft: KindDraft, landing: number, { branch, replaces }: Landing) =>
   Effect.gen(function* () {
-    const { domain, kind, live, past, rev, revisions, run, sql } = draft
-    const landing = yield* revisions.land(domain, rev, {
-      kind: kind.name,
-      source: run.source.name,
-      run: run.id,
-      added,
-      changed,
-      removed
-    })
-    if (changed + removed > 0) {
-      const columns = ["rev", "branch", "source", "locator", "key", "set_by", ...kind.columns]
-      yield* sql.unsafe(`
-        WITH replaced AS (
-          DELETE FROM ${live} c USING ${live} s WHERE ${replaces(draft)} AND c.rev <> ${rev} RETURNING c.*
-        )
+    const { domain, isLanded, kind, live, past, rev, sql } = draft
+    const columns = ["rev", "branch", "source", "locator", "dead", "key", "set_by", ...kind.columns]
+    const toHistory = (statement: string) =>
+      sql.unsafe(`
+        WITH replaced AS (${statement})
         INSERT INTO ${past} (since, until, ended_by, ${columns.join(", ")})
         SELECT landed.landing, ${landing}, ${rev}, ${columns.map((column) => `replaced.${column}`).join(", ")}
-        FROM replaced JOIN lorebase.revisions landed ON landed.id = replaced.rev`)
+        FROM replaced JOIN lorebase.revisions landed ON landed.id = replaced.rev WHERE was_shown`)
+    const sameKey = `s.rev = ${rev} AND c.key = s.key AND c.rev <> ${rev} AND ${isLanded("c", branch)}`
+
+    yield* toHistory(`
+      DELETE FROM ${live} c USING ${live} s WHERE ${sameKey} AND (c.source = s.source OR s.shown AND c.source IS NULL)
+      RETURNING c.*, c.shown AS was_shown`)
+    // A Source's row that gives way to another stays, hidden: it is what that Source last wrote.
+    if (replaces === "anything") {
+      yield* toHistory(
+        `UPDATE ${live} c SET shown = false FROM ${live} s WHERE ${sameKey} AND s.shown AND c.shown RETURNING c.*, true AS was_shown`
+      )
     }
-    if (removed > 0) yield* sql.unsafe(`DELETE FROM ${live} WHERE rev = ${rev} AND dead`)
-    return landing
+    // An overlay keeps its removals, to cover the rows of its base.
+    if (branch === domain.mainBranch) yield* sql.unsafe(`DELETE FROM ${live} WHERE rev = ${rev} AND dead`)
+  })
+
+/** Makes the staged rows current where they lie, under one number, and moves what they replace to `past`. Needs the Domain's lock. */
+export const land = (
+  drafts: readonly [KindDraft, ...Array<KindDraft>],
+  landing: Landing
+): Effect.Effect<number, LandingError> =>
+  Effect.gen(function* () {
+    const [{ domain, revisions }] = drafts
+    if (landing.branch === domain.mainBranch) yield* Effect.forEach(drafts, verifyUnique)
+    const number = yield* revisions.land(
+      domain,
+      [...drafts.map(({ rev }) => rev), ...(landing.along ?? [])],
+      landing.summary
+    )
+    if (landing.replaces !== "nothing") {
+      yield* Effect.forEach(drafts, (draft) => retireReplacedRows(draft, number, landing))
+    }
+    return number
   })

@@ -14,18 +14,17 @@ import { unstageRepeatedValues } from "./uniqueness.js"
 
 export interface Findings extends Written {
   readonly lastWritten: LastWritten
-  /** No row of the Kind has ever landed, so there is nothing to compare with. */
-  readonly isFirstLoad: boolean
 }
 
 /** Reduces the staged rows to exactly the difference that should land. */
 export const settle = (
   draft: Draft,
-  { errors: earlier, isFirstLoad, lastWritten, mayRepeatKeys, rows }: Findings,
+  { errors: earlier, lastWritten, mayRepeatKeys, rows }: Findings,
   maxErrors: number
-): Effect.Effect<Omit<Staged, "commit" | "hold">, RevisionDiscarded | SqlError> =>
+): Effect.Effect<Omit<Staged, "commit">, RevisionDiscarded | SqlError> =>
   Effect.gen(function* () {
     yield* draft.revisions.pin(draft.rev)
+    const isFirstLoad = lastWritten.size === 0
     const limit = maxErrors + 2
     const failed = earlier.filter(({ key }) => key !== undefined)
     const failedKeys = failed.map(({ key }) => key!)

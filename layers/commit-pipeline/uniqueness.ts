@@ -1,31 +1,37 @@
 import type { SqlError } from "@effect/sql/SqlError"
 import * as Effect from "effect/Effect"
+import { UniqueViolated } from "../../services/CommitPipeline.js"
 import type { Field } from "../../src/mapping/plan.js"
+import type { Attribute } from "../../src/schema/model.js"
+import { uniqueValue } from "../../src/store/tables.js"
 import { clashErrors } from "../../src/sync/clashes.js"
 import type { RowError } from "../../src/sync/rows.js"
-import type { Draft } from "./Draft.js"
+import type { Draft, KindDraft } from "./Draft.js"
+import { withoutNestedLoops } from "./planning.js"
 
-const unstageRepeats = (draft: Draft, { attribute: { column, name }, mapping }: Field, limit: number) => {
-  const { input, isCurrent, live, rev, sql } = draft
+/** Defines `clash`: for each value that two Records would have after landing, the staged rows with it. */
+const clashes = ({ isCurrent, live, rev }: KindDraft, attribute: Attribute): string => `
+  staged AS (SELECT ${uniqueValue(attribute, "s")} AS value, locator AS line, ctid AS tid FROM ${live} s WHERE rev = ${rev} AND shown),
+  holder AS (
+    SELECT * FROM staged WHERE value IS NOT NULL
+    UNION ALL
+    SELECT value, NULL, NULL FROM (SELECT ${uniqueValue(attribute, "c")} AS value, key FROM ${live} c WHERE ${isCurrent("c")}) c
+    WHERE value IN (SELECT value FROM staged) AND NOT EXISTS (SELECT FROM ${live} s WHERE s.rev = ${rev} AND s.shown AND s.key = c.key)
+  ),
+  clash AS (
+    SELECT array_agg(tid) AS tids, array_remove(array_agg(line ORDER BY line), NULL) AS lines
+    FROM holder WHERE value IN (SELECT value FROM holder GROUP BY value HAVING count(*) > 1) GROUP BY value
+  )`
+
+const unstageRepeats = (draft: Draft, { attribute, mapping }: Field, limit: number) => {
   const statement = `
-    WITH
-      holder AS (
-        SELECT ${column} AS value, locator AS line, ctid AS tid FROM ${live} WHERE rev = ${rev} AND ${column} IS NOT NULL
-        UNION ALL
-        SELECT ${column}, NULL, NULL FROM ${live} c
-        WHERE ${isCurrent("c")} AND ${column} IN (SELECT ${column} FROM ${live} WHERE rev = ${rev})
-          AND NOT EXISTS (SELECT FROM ${live} s WHERE s.rev = ${rev} AND s.key = c.key)
-      ),
-      clash AS (
-        SELECT array_agg(tid) AS tids, array_remove(array_agg(line ORDER BY line), NULL) AS lines
-        FROM holder WHERE value IN (SELECT value FROM holder GROUP BY value HAVING count(*) > 1) GROUP BY value
-      ),
-      unstaged AS (DELETE FROM ${live} WHERE ctid = ANY (ARRAY(SELECT unnest(tids) FROM clash)))
+    WITH ${clashes(draft, attribute)},
+      unstaged AS (DELETE FROM ${draft.live} WHERE ctid = ANY (ARRAY(SELECT unnest(tids) FROM clash)))
     SELECT to_json(lines[1:${limit}]) AS lines FROM clash ORDER BY clash.lines[1] LIMIT ${limit}`
   const explain = (others: string): string =>
-    `${name} is unique, but ${others === "" ? "another Record has this value" : `this value is also at ${others}`}. Change one of them`
-  return Effect.map(sql.unsafe<{ lines: Array<number> }>(statement), (clashes) =>
-    clashes.flatMap(({ lines }) => clashErrors(input.name, lines, mapping.column ?? null, explain))
+    `${attribute.name} is unique, but ${others === "" ? "another Record has this value" : `this value is also at ${others}`}. Change one of them`
+  return Effect.map(draft.sql.unsafe<{ lines: Array<number> }>(statement), (found) =>
+    found.flatMap(({ lines }) => clashErrors(draft.input.name, lines, mapping.column ?? null, explain))
   )
 }
 
@@ -38,3 +44,24 @@ export const unstageRepeatedValues = (draft: Draft, limit: number): Effect.Effec
     draft.plan.fields.filter(({ attribute }) => attribute.definition.unique),
     (field) => unstageRepeats(draft, field, limit)
   ).pipe(Effect.map((errors) => errors.flat()))
+
+/** The last word, under the Domain's lock: `main` may have changed since staging, and merged rows mix both sides. */
+export const verifyUnique = (draft: KindDraft): Effect.Effect<void, UniqueViolated | SqlError> =>
+  Effect.gen(function* () {
+    const { kind, live, rev, sql } = draft
+    const attributes = kind.attributes.filter(({ definition }) => definition.unique)
+    if (attributes.length === 0) return
+    const [staged] = yield* sql.unsafe<{ count: number }>(`SELECT count(*) FROM ${live} WHERE rev = ${rev}`)
+    for (const attribute of attributes) {
+      const found = yield* withoutNestedLoops(
+        draft,
+        staged!.count,
+        sql.unsafe(`WITH ${clashes(draft, attribute)} SELECT FROM clash LIMIT 1`)
+      )
+      if (found.length > 0) {
+        return yield* new UniqueViolated({
+          subject: attribute.link ? `The target of ${attribute.link.relation}` : `${kind.name}.${attribute.name}`
+        })
+      }
+    }
+  })

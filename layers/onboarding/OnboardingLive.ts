@@ -7,6 +7,7 @@ import { ulid } from "ulid"
 import { Catalog } from "../../services/Catalog.js"
 import { Onboarding, OnboardingRefused, type OnboardingRequest } from "../../services/Onboarding.js"
 import { Settings } from "../../services/Settings.js"
+import { existingKindTargets, newKindTargets } from "../../src/infer/columnTargets.js"
 import { withAllowedRoot, withKindAndSource } from "../../src/infer/scaffold.js"
 import { checkSchema } from "../../src/schema/check.js"
 import { evolve } from "../../src/schema/evolve.js"
@@ -77,17 +78,31 @@ export const OnboardingLive: Layer.Layer<Onboarding, never, Catalog | Settings> 
       const kind = request.kind ?? twin?.target_kind ?? pascalCase(nameFromFile(file))
       const source = request.source ?? twinName ?? nameFromFile(file)
       if (existing !== undefined && twin === undefined) {
-        if (own(existing.kinds, kind)) {
-          return yield* refuse(`${label} has a Kind ${kind} already. Choose another name with --kind.`)
+        if (own(existing.kinds, kind) && request.kind === undefined) {
+          return yield* refuse(
+            `${label} has a Kind ${kind} already. Give --kind: its name to add a Source to it, or another.`
+          )
         }
         if (own(existing.sources, source)) {
           return yield* refuse(`${label} has a Source ${source} already. Choose another name with --source.`)
         }
       }
+      const existingKind = existing && own(existing.kinds, kind)
+      if (existingKind === undefined && request.map.length > 0) {
+        return yield* refuse("--map is for a Kind that exists. Name one with --kind.")
+      }
+      const targets =
+        twin !== undefined
+          ? undefined
+          : existingKind === undefined
+            ? newKindTargets(profile)
+            : yield* Effect.mapError(existingKindTargets(existingKind, profile, request.map), refuse)
       const names = { domain, kind, source, path: pathFrom(folder, file) }
       const schema = yield* checkSchema(
         label,
-        twin === undefined ? withKindAndSource(text, names, profile, (prefix) => `${prefix}_${ulid()}`) : text!
+        targets === undefined
+          ? text!
+          : withKindAndSource(text, names, profile.format, targets, (prefix) => `${prefix}_${ulid()}`)
       )
 
       // The files are written last, so that a refused schema leaves them as they were.
@@ -101,7 +116,7 @@ export const OnboardingLive: Layer.Layer<Onboarding, never, Catalog | Settings> 
           withAllowedRoot(settingsText, pathFrom(await realpath(folder), await realpath(file)))
         )
       })
-      return { domain, kind, source, schemaFile, isNew: twin === undefined }
+      return { domain, kind, source, schemaFile, targets }
     })
 
     return { add }

@@ -14,10 +14,14 @@ export const RevisionsLive: Layer.Layer<Revisions, never, SqlClient | Audit | Ou
     const audit = yield* Audit
     const outbox = yield* Outbox
 
-    const land = Effect.fn("Revisions.land")(function* (domain: DomainRef, rev: number, summary: object) {
-      const [landed] = yield* sql<{ revision: number; origin: string; actor: string }>`
+    const land = Effect.fn("Revisions.land")(function* (
+      domain: DomainRef,
+      revs: ReadonlyArray<number>,
+      summary: object
+    ) {
+      const landed = yield* sql<{ id: number; revision: number; origin: string; actor: string }>`
         WITH
-          mark AS (DELETE FROM lorebase.pending WHERE rev = ${rev} RETURNING rev),
+          mark AS (DELETE FROM lorebase.pending WHERE rev = ANY (${revs}::bigint[]) RETURNING rev),
           newest AS (
             SELECT landing, landed_at FROM lorebase.revisions
             WHERE domain_id = ${domain.id} AND landing IS NOT NULL ORDER BY landing DESC LIMIT 1
@@ -25,11 +29,11 @@ export const RevisionsLive: Layer.Layer<Revisions, never, SqlClient | Audit | Ou
         UPDATE lorebase.revisions SET
           landing = coalesce((SELECT landing FROM newest), 0) + 1,
           -- Reads by time need the order of landings, even when the clock is set back.
-          landed_at = greatest(clock_timestamp(), (SELECT landed_at FROM newest) + interval '1 microsecond')
-        WHERE id = (SELECT rev FROM mark)
-        RETURNING landing AS revision, origin, actor`
-      if (landed === undefined) return yield* new RevisionDiscarded()
-      const { actor, origin, revision } = landed
+          landed_at = greatest((SELECT clock_timestamp()), (SELECT landed_at FROM newest) + interval '1 microsecond')
+        WHERE id IN (SELECT rev FROM mark)
+        RETURNING id, landing AS revision, origin, actor`
+      if (landed.length < revs.length) return yield* new RevisionDiscarded()
+      const { actor, origin, revision } = landed.find(({ id }) => id === revs[0])!
       yield* audit.append(domain, actor, "revision.land", { revision, origin, ...summary })
       yield* outbox.publish(domain, "revision.landed", { revision, origin, actor, ...summary })
       return revision
@@ -38,22 +42,29 @@ export const RevisionsLive: Layer.Layer<Revisions, never, SqlClient | Audit | Ou
     return {
       ...revisionLookups(sql),
       land,
-      createMainBranch: (domain) =>
+      split: (rev) =>
         Effect.map(
-          sql<{
-            id: number
-          }>`INSERT INTO lorebase.branches (domain_id, name, protected) VALUES (${domain.id}, 'main', true) RETURNING id`,
-          ([branch]) => branch!.id
+          sql<{ rev: number }>`
+            WITH revision AS (
+              INSERT INTO lorebase.revisions (domain_id, branch_id, origin, actor, kind_number, source_id, run_id, input_name, proposal_id)
+              SELECT domain_id, branch_id, origin, actor, kind_number, source_id, run_id, input_name, proposal_id
+              FROM lorebase.revisions WHERE id = ${rev} RETURNING id
+            )
+            INSERT INTO lorebase.pending SELECT id FROM revision RETURNING rev`,
+          ([mark]) => mark!.rev
         ),
       // NO KEY, so that rows which only refer to the Domain can still be inserted.
       lockDomain: (domain) =>
         Effect.asVoid(sql`SELECT FROM lorebase.domains WHERE id = ${domain.id} FOR NO KEY UPDATE`),
-      open: (domain, { actor, inputName = null, kind = null, origin, run = null, source = null }) =>
+      open: (
+        domain,
+        { actor, branch = domain.mainBranch, inputName = null, kind = null, origin, run = null, source = null }
+      ) =>
         Effect.map(
           sql<{ rev: number }>`
             WITH revision AS (
               INSERT INTO lorebase.revisions (domain_id, branch_id, origin, actor, kind_number, source_id, run_id, input_name)
-              VALUES (${domain.id}, ${domain.mainBranch}, ${origin}, ${actor}, ${kind}, ${source}, ${run}, ${inputName})
+              VALUES (${domain.id}, ${branch}, ${origin}, ${actor}, ${kind}, ${source}, ${run}, ${inputName})
               RETURNING id
             )
             INSERT INTO lorebase.pending SELECT id FROM revision RETURNING rev`,

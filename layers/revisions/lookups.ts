@@ -6,19 +6,20 @@ import type { DomainRef } from "../../src/schema/model.js"
 import { quoted } from "../../src/text/phrases.js"
 import { timestampParser } from "../../src/values/dates.js"
 
-type Lookups = Pick<
-  typeof Revisions.Service,
-  "isUnproposed" | "pendingIn" | "abandoned" | "anyLanded" | "resolve" | "describe"
->
+type Lookups = Omit<typeof Revisions.Service, "lockDomain" | "open" | "pin" | "split" | "propose" | "land" | "discard">
 
 export const revisionLookups = (sql: SqlClient): Lookups => {
+  const newestLanding = (domain: DomainRef) =>
+    Effect.map(
+      sql<{ newest: number }>`SELECT max(landing) AS newest FROM lorebase.revisions WHERE domain_id = ${domain.id}`,
+      ([row]) => row!.newest
+    )
+
   const byNumber = Effect.fnUntraced(function* (domain: DomainRef, landing: number) {
-    const [row] = yield* sql<{
-      newest: number
-    }>`SELECT max(landing) AS newest FROM lorebase.revisions WHERE domain_id = ${domain.id}`
-    if (landing >= 1 && landing <= row!.newest) return landing
+    const newest = yield* newestLanding(domain)
+    if (landing >= 1 && landing <= newest) return landing
     return yield* new NotFound({
-      message: `The Domain ${domain.name} has no Revision ${landing}. Choose from 1 to ${row!.newest}.`
+      message: `The Domain ${domain.name} has no Revision ${landing}. Choose from 1 to ${newest}.`
     })
   })
 
@@ -51,6 +52,11 @@ export const revisionLookups = (sql: SqlClient): Lookups => {
       WHERE r.domain_id = ${domain.id}
         AND NOT EXISTS (SELECT FROM lorebase.sync_runs WHERE id = r.run_id AND state = 'running')
         AND NOT EXISTS (SELECT FROM lorebase.proposals WHERE id = r.proposal_id AND status = 'open')`,
+    newestLanding,
+    landedBy: (owner) => sql<PendingRevision & { landing: number; actor: string }>`
+      SELECT id AS rev, kind_number AS kind, landing, actor FROM lorebase.revisions
+      WHERE ${"run" in owner ? sql`run_id = ${owner.run} AND landing IS NOT NULL` : sql`branch_id = ${owner.branch} AND landing > ${owner.base}`}
+      ORDER BY landing`,
     anyLanded: (domain, kind) =>
       Effect.map(
         sql`SELECT FROM lorebase.revisions WHERE domain_id = ${domain.id} AND kind_number = ${kind} AND landing IS NOT NULL LIMIT 1`,
@@ -60,7 +66,7 @@ export const revisionLookups = (sql: SqlClient): Lookups => {
     describe: (revs) =>
       Effect.map(
         sql<LandedRevision & { id: number }>`
-          SELECT r.id, landing, lorebase.iso(landed_at) AS time, origin, actor, s.name AS source, run_id AS run,
+          SELECT r.id, landing, lorebase.iso(coalesce(landed_at, (SELECT started_at FROM lorebase.sync_runs WHERE id = r.run_id))) AS time, origin, actor, s.name AS source, s.number AS "sourceNumber", run_id AS run,
             input_name AS "inputName"
           FROM lorebase.revisions r LEFT JOIN lorebase.sources s ON s.id = r.source_id
           WHERE r.id = ANY (${revs}::bigint[])`,

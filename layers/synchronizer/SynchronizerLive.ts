@@ -1,5 +1,5 @@
 import * as Cause from "effect/Cause"
-import * as Context from "effect/Context"
+import type * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
 import * as Layer from "effect/Layer"
@@ -7,11 +7,12 @@ import { Catalog } from "../../services/Catalog.js"
 import { CommitPipeline } from "../../services/CommitPipeline.js"
 import { Database, explainSqlError } from "../../services/Database.js"
 import { Mapper } from "../../services/Mapper.js"
+import { serviceFrom } from "../../services/operations.js"
 import { type Ending, RunJournal } from "../../services/RunJournal.js"
 import { Settings } from "../../services/Settings.js"
 import { SourceReader } from "../../services/SourceReader.js"
 import { Sources } from "../../services/Sources.js"
-import { RunFailed, SourceBusy, Synchronizer, type SyncRequest } from "../../services/Synchronizer.js"
+import { RunFailed, SourceBusy, sourceLock, Synchronizer, type SyncRequest } from "../../services/Synchronizer.js"
 import { findSource } from "../../src/schema/lookup.js"
 import { messageOf } from "../../src/text/phrases.js"
 import { runSnapshot } from "./snapshotRun.js"
@@ -26,7 +27,7 @@ const sync = Effect.fn("scribe.source_sync")(function* (request: SyncRequest) {
   const domain = yield* catalog.domain(request.domain)
   const source = yield* findSource(domain, request.source)
   const id = yield* (yield* Sources).idOf(domain, source)
-  if (!(yield* (yield* Database).tryLock(`source ${id}`))) return yield* new SourceBusy({ source: source.name })
+  if (!(yield* (yield* Database).tryLock(sourceLock(id)))) return yield* new SourceBusy({ source: source.name })
 
   const tally = new Tally((yield* Settings).scribe.sources.max_row_errors)
   const failure = (error: string): Ending => ({ status: "failed", error, result: tally.result() })
@@ -63,7 +64,5 @@ const sync = Effect.fn("scribe.source_sync")(function* (request: SyncRequest) {
 
 export const SynchronizerLive: Layer.Layer<Synchronizer, never, Needs> = Layer.effect(
   Synchronizer,
-  Effect.map(Effect.context<Needs>(), (context) => ({
-    sync: (request) => Effect.provide(sync(request), Context.pick(...NEEDS)(context))
-  }))
+  serviceFrom(NEEDS, { sync })
 )

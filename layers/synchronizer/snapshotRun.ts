@@ -65,7 +65,7 @@ export const runSnapshot = Effect.fnUntraced(function* (
       Effect.sync(() => tally.addErrors(errors))
     )
   }
-  const { commit, difference, errors, hold, removalsWaiting } = yield* pipeline.stage(
+  const { commit, difference, errors, removalsWaiting } = yield* pipeline.stage(
     { run, domain, kind, source, plan, input },
     read
   )
@@ -77,15 +77,13 @@ export const runSnapshot = Effect.fnUntraced(function* (
     added: difference.added,
     changed: difference.changed,
     removed: difference.removed,
-    removals_waiting: removalsWaiting,
-    merge_blocked: hold?.reason ?? null,
-    merge_blocked_detail: hold?.explanation ?? null
+    removals_waiting: removalsWaiting
   }
-  if (run.dryRun) return yield* succeed(findings)
+  if (run.dryRun) return yield* succeed({ ...findings, ...(yield* commit) })
   yield* database.transaction(
     Effect.gen(function* () {
       const outcome = yield* commit
-      const isAllOnMain = outcome.merge !== "open" && tally.rowsFailed === 0
+      const isAllOnMain = (outcome.merge === "merged" || outcome.merge === "none") && tally.rowsFailed === 0
       yield* sources.saveInput(run.source.id, {
         columns: input.columns,
         rows: tally.rowsRead,

@@ -59,7 +59,7 @@ export const infoOf = (command: AnyCommand): CommandInfo => {
       .filter(({ term }) => !term.startsWith("-"))
       .map(({ description, term }) => ({
         description,
-        term: term.replace(/<(.*)>/, isOptional(term) ? "[$1]" : "$1")
+        term: term.replace(/\s*\d*\+$|\.\.\.$/, "…").replace(/<(.*)>/, isOptional(term) ? "[$1]" : "$1")
       })),
     options: parameters.filter(({ term }) => term.startsWith("-"))
   }

@@ -11,6 +11,8 @@ import { warn } from "./output.js"
 /** The command failed, and its result on standard output says so already. */
 export class Reported extends Data.TaggedError("Reported")<{ readonly message: string }> {}
 
+export class Refused extends Data.TaggedError("Refused")<{ readonly message: string }> {}
+
 export class UsageError extends Data.TaggedError("UsageError")<{ readonly message: string }> {}
 
 export const EXIT = { done: 0, failed: 1, usage: 2 } as const

@@ -7,7 +7,7 @@ import * as Option from "effect/Option"
 import type * as Schema from "effect/Schema"
 import { userInfo } from "node:os"
 import { decodeStrictly } from "../../src/yaml/mistakes.js"
-import { oneOf, Text, wholeNumber } from "../../src/yaml/scalars.js"
+import { fromText, oneOf, Text, wholeNumber } from "../../src/yaml/scalars.js"
 
 /** Says what is wrong in the words that a settings file would get. */
 const decoding =
@@ -58,7 +58,34 @@ export const actor = Options.map(
   (name) => name ?? systemUser()
 )
 
-export const format = Options.map(
-  optional("format", "table (the default), csv or jsonl.", oneOf("table", "csv", "jsonl")),
-  (chosen) => chosen ?? "table"
-)
+export const format = optional("format", "table (the default), csv or jsonl.", oneOf("table", "csv", "jsonl"))
+
+const Assignment = fromText("NAME=VALUE", (text) => {
+  const [, name, value] = /^([^=]+)=(.*)$/s.exec(text) ?? []
+  return name === undefined ? undefined : ([name, value!] as const)
+})
+
+export const assignments = (name: string, description: string): Options.Options<Array<readonly [string, string]>> =>
+  Options.text(name).pipe(
+    Options.withDescription(description),
+    Options.repeated,
+    Options.mapEffect((texts) => Either.all(texts.map(decoding(`--${name}`, Assignment))))
+  )
+
+export const assignmentArguments = (description: string): Args.Args<Array<readonly [string, string]>> =>
+  Args.mapEffect(Args.atLeast(argument("NAME=VALUE", description), 1), (texts) =>
+    Either.mapLeft(Either.all(texts.map(decoding("An argument", Assignment))), ({ error }) => error)
+  )
+
+export const kind = argument("KIND", "The Kind.")
+export const key = argument("KEY", "The Record's key. A key of several parts is a JSON array.")
+export const branch = optionalText("branch", "A branch other than main.")
+export const at = optionalText("at", "As of a Revision's number, or a time.")
+export const dryRun = flag("dry-run", "Count what would change, and change nothing.")
+
+const PAGE_SIZE = 50
+
+export const page = Options.all([
+  optional("page", "Which page to print.", wholeNumber(1, 1e9)),
+  limit(`The size of a page. By default ${PAGE_SIZE}.`)
+]).pipe(Options.map(([number = 1, limit = PAGE_SIZE]) => ({ offset: (number - 1) * limit, limit })))

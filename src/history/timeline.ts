@@ -1,20 +1,6 @@
-/**
- * A value's Lineage is not stored: it follows from the versions of its Record. The value was set by the last version
- * in which it differs from the version before. So a sync writes a changed row once, and nothing for each value.
- */
 import type { Attribute, Kind } from "../schema/model.js"
 import type { Value } from "../values/encodings.js"
-
-/** A row that `main` showed from the landing `since`, up to but not including `until`. */
-export interface Version {
-  readonly rev: number
-  readonly since: number
-  readonly until: number | null
-  readonly endedBy: number | null
-  readonly line: number | null
-  /** By column, for every column that the Kind has had. */
-  readonly values: ReadonlyMap<string, Value>
-}
+import type { Version } from "./versions.js"
 
 /** The Kind as one schema Revision left it. */
 export interface KindVersion {
@@ -48,8 +34,13 @@ const changesBetween = (before: State, after: State): Array<ValueChange> =>
     value: after.get(number)?.value ?? null
   })).filter((change) => change.value !== (change.before?.value ?? null))
 
-/** What happened to one Record, oldest first. `schemas` is oldest first too. */
-export const timeline = (versions: ReadonlyArray<Version>, schemas: ReadonlyArray<KindVersion>): Array<RecordEvent> => {
+/** What happened to one Record, oldest first. `schemas` is oldest first too, and the versions have all of their `columns`. */
+export const timeline = (
+  versions: ReadonlyArray<Version>,
+  columns: ReadonlyArray<Attribute>,
+  schemas: ReadonlyArray<KindVersion>
+): Array<RecordEvent> => {
+  const places = new Map(columns.map(({ column }, place) => [column, place]))
   const starts = new Map(versions.map((version) => [version.since, version]))
   const migrations = new Map(schemas.map((schema) => [schema.landing, schema]))
   const ends = versions.flatMap(({ until }) => (until === null ? [] : [until]))
@@ -64,7 +55,7 @@ export const timeline = (versions: ReadonlyArray<Version>, schemas: ReadonlyArra
     const values = version?.values
     const attributes = values === undefined ? [] : (schema?.kind.attributes ?? [])
     const next: State = new Map(
-      attributes.map((attribute) => [attribute.number, { attribute, value: values?.get(attribute.column) ?? null }])
+      attributes.map((attribute) => [attribute.number, { attribute, value: values![places.get(attribute.column)!]! }])
     )
     const changes = changesBetween(state, next)
     state = next
@@ -74,19 +65,4 @@ export const timeline = (versions: ReadonlyArray<Version>, schemas: ReadonlyArra
     else events.push({ landing, rev: version.rev, line: version.line, change: previous ? "changed" : "added", changes })
   }
   return events
-}
-
-/**
- * The event that set each Attribute, by its number. A conversion to another type keeps the value's origin,
- * and an Attribute that never had a value has none.
- */
-export const originsIn = (events: ReadonlyArray<RecordEvent>): Map<number, RecordEvent> => {
-  const origins = new Map<number, RecordEvent>()
-  for (const event of events) {
-    if (event.change === "added") origins.clear()
-    for (const { attribute, value } of event.changes) {
-      if (event.change !== "migrated" || value === null) origins.set(attribute.number, event)
-    }
-  }
-  return origins
 }

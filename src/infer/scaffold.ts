@@ -4,6 +4,7 @@ import { MAX_NAME_BYTES } from "../schema/rules.js"
 import { cutToBytes, snakeCase } from "../text/names.js"
 import { formatType } from "../values/types.js"
 import { AS_TYPED } from "../yaml/file.js"
+import type { ColumnTarget } from "./columnTargets.js"
 import type { Profile } from "./profile.js"
 
 export interface Names {
@@ -17,8 +18,8 @@ export interface Names {
 const PRINTING = { lineWidth: 0, flowCollectionPadding: false }
 
 /** One distinct Attribute name for each column. */
-export const attributeNames = (columns: ReadonlyArray<string>): Array<string> => {
-  const taken = new Set<string>()
+export const attributeNames = (columns: ReadonlyArray<string>, existing: ReadonlyArray<string> = []): Array<string> => {
+  const taken = new Set(existing.map(snakeCase))
   return columns.map((column, position) => {
     const words = snakeCase(cutToBytes(snakeCase(column), MAX_NAME_BYTES)).replace(/^\p{M}+_?/u, "")
     const base = /^\d*$/.test(words) ? `column_${words || position + 1}` : words
@@ -52,34 +53,34 @@ const setWithin = (document: Document, path: ReadonlyArray<string>, node: unknow
 export const withKindAndSource = (
   text: string | undefined,
   names: Names,
-  profile: Profile,
+  format: Profile["format"],
+  fields: ReadonlyArray<ColumnTarget>,
   newId: (prefix: string) => string
 ): string => {
-  const attributes = attributeNames(profile.columns.map(({ name }) => name))
-  const fields = profile.columns.map((column, position) => ({
-    ...column,
-    attribute: attributes[position]!,
-    isKey: profile.key.includes(position)
-  }))
-  const keyFields = profile.key.map((position) => fields[position]!)
+  const keyFields = fields.filter(({ keyPart }) => keyPart >= 0).sort((a, b) => a.keyPart - b.keyPart)
+  const attributes = new Map(
+    fields
+      .filter(({ exists }) => !exists)
+      .map(({ attribute, type }) => [attribute, { type: formatType(type), id: newId("attr") }])
+  )
   const kind = {
     id: newId("kind"),
     primary_key: keyFields.map(({ attribute }) => attribute),
     title_attribute: fields.find(
       ({ attribute, type }) => type.name === "string" && /(^|_)(name|title)$/.test(attribute)
     )?.attribute,
-    attributes: new Map(fields.map(({ attribute, type }) => [attribute, { type: formatType(type), id: newId("attr") }]))
+    attributes
   }
   const source = {
     id: newId("src"),
     type: "csv",
     path: names.path,
-    ...profile.format,
+    ...format,
     target_kind: names.kind,
     key_mapping: keyFields.map(({ name }) => name),
     attribute_mapping: new Map(
       fields
-        .filter(({ dateFormat, isKey }) => !isKey || dateFormat !== undefined)
+        .filter(({ dateFormat, keyPart }) => keyPart < 0 || dateFormat !== undefined)
         .map(({ attribute, dateFormat, name }) => [
           attribute,
           {
@@ -92,7 +93,12 @@ export const withKindAndSource = (
   }
   const document = parseDocument(text ?? "", AS_TYPED)
   if (text === undefined) setWithin(document, ["domain"], nodeOf({ id: names.domain }, 0))
-  setWithin(document, ["kinds", names.kind], nodeOf(kind, 2))
+  if (!document.hasIn(["kinds", names.kind])) setWithin(document, ["kinds", names.kind], nodeOf(kind, 2))
+  else {
+    for (const [name, definition] of attributes) {
+      setWithin(document, ["kinds", names.kind, "attributes", name], nodeOf(definition, 0))
+    }
+  }
   setWithin(document, ["sources", names.source], nodeOf(source, 2))
   return document.toString(PRINTING)
 }

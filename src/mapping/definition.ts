@@ -1,5 +1,6 @@
 import * as Either from "effect/Either"
 import * as Schema from "effect/Schema"
+import type { Link } from "../schema/model.js"
 import { suggestion } from "../text/phrases.js"
 import { strptime } from "../values/strptime.js"
 import { oneOf, Text, unavailable, withDefault } from "../yaml/scalars.js"
@@ -52,7 +53,10 @@ const Transform = Schema.Record({ key: Schema.String, value: Schema.Unknown }).p
   ),
   Schema.compose(Schema.Union(...Object.values(TRANSFORMS)), { strict: false })
 )
-export type Transform = typeof Transform.Type
+/** `link` is not for schemas: it is how a `relation_mapping` is read. */
+export type Transform =
+  | typeof Transform.Type
+  | { readonly name: "link"; readonly args: { readonly columns: ReadonlyArray<string>; readonly link: Link } }
 
 export const AttributeMapping = Schema.Struct({
   column: Schema.optional(Text),
@@ -69,4 +73,7 @@ export const AttributeMapping = Schema.Struct({
       "Name a column, or start with a constant or concat transform."
   )
 )
-export type AttributeMapping = typeof AttributeMapping.Type
+export interface AttributeMapping {
+  readonly column?: string | undefined
+  readonly transforms: ReadonlyArray<Transform>
+}

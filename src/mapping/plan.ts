@@ -27,8 +27,15 @@ export interface MappingPlan {
 
 const columnsOf = ({ column, transforms }: AttributeMapping): Array<string> => [
   ...(column === undefined ? [] : [column]),
-  ...transforms.flatMap((transform) => (transform.name === "concat" ? transform.args.columns : []))
+  ...transforms.flatMap((transform) =>
+    transform.name === "concat" || transform.name === "link" ? transform.args.columns : []
+  )
 ]
+
+const linkMapping = ({ relation_mapping }: Source["definition"], { link }: Attribute): AttributeMapping | undefined => {
+  const columns = relation_mapping.find(({ relation }) => relation === link?.relation)?.columns
+  return link && columns && { column: columns[0], transforms: [{ name: "link", args: { columns, link } }] }
+}
 
 export const planMapping = (kind: Kind, { definition }: Source): MappingPlan => {
   const keys = keyAttributes(kind)
@@ -36,7 +43,7 @@ export const planMapping = (kind: Kind, { definition }: Source): MappingPlan => 
     (attribute, index) => {
       const keyColumn = definition.key_mapping[index]
       const implied = keyColumn === undefined ? undefined : { column: keyColumn, transforms: [] }
-      const mapping = own(definition.attribute_mapping, attribute.name) ?? implied
+      const mapping = own(definition.attribute_mapping, attribute.name) ?? implied ?? linkMapping(definition, attribute)
       return mapping === undefined ? [] : [{ attribute, mapping }]
     }
   )

@@ -1,6 +1,7 @@
 import * as Either from "effect/Either"
+import { linkValue } from "../schema/links.js"
 import type { Value } from "../values/encodings.js"
-import type { Misfit } from "../values/Misfit.js"
+import { Misfit } from "../values/Misfit.js"
 import { parseAnyDecimal } from "../values/numbers.js"
 import { type Conventions, parserFor } from "../values/parsers.js"
 import { strptime } from "../values/strptime.js"
@@ -19,6 +20,8 @@ export interface StepContext {
   readonly conventions: Conventions
 }
 
+const HALF_A_KEY = new Misfit("is only part of a Link's key. Fill in all of its columns, or none")
+
 const whenPresent =
   (step: (text: string) => string | Misfit): Step =>
   (text) =>
@@ -26,6 +29,7 @@ const whenPresent =
 
 /** Whether what comes out is spelled the schema's way, whatever decimal separator the file has. */
 export const leavesFileSpelling = (transform: Transform): boolean =>
+  transform.name === "link" ||
   transform.name === "constant" ||
   (transform.name === "map" && transform.args.default !== undefined) ||
   (transform.name === "cast" && transform.args.to !== "string")
@@ -62,6 +66,16 @@ const compileTransform = (transform: Transform, { column, conventions, positionO
       const table = new Map(entries.map(([from, to]) => [normal(from), to ?? ""]))
       const fallback: Value | undefined = transform.args.default
       return (text) => table.get(normal(text)) ?? (text === "" || fallback === undefined ? text : (fallback ?? ""))
+    }
+    case "link": {
+      const { columns, link } = transform.args
+      const [positions, parse] = [columns.map(positionOf), parserFor(link.keyType, conventions)]
+      return (_, cells) => {
+        const parts = positions.map((position) => cells[position]!)
+        if (parts.every((part) => part === "")) return ""
+        const key = parts.includes("") ? HALF_A_KEY : parse(parts.length === 1 ? parts[0]! : JSON.stringify(parts))
+        return typeof key === "string" ? linkValue(link, [key])! : key
+      }
     }
     case "parse_date":
       return whenPresent(Either.getOrThrow(strptime(transform.args.format)))

@@ -1,7 +1,10 @@
 import { planMapping } from "../mapping/plan.js"
-import { compileReading, leavesFileSpelling, type Rejection } from "../mapping/transforms.js"
+import { compileReading, leavesFileSpelling, Rejection } from "../mapping/transforms.js"
 import type { Value } from "../values/encodings.js"
-import { type Attribute, isSensitive, type Kind, type Model, sameMember } from "./model.js"
+import { Misfit } from "../values/Misfit.js"
+import { parserFor } from "../values/parsers.js"
+import { linkValue, targetsIn } from "./links.js"
+import { type Attribute, isSensitive, type Kind, type Link, type Model, sameMember } from "./model.js"
 
 /** How the values of one Attribute get from its old column to its new one. */
 export interface Conversion {
@@ -39,10 +42,24 @@ const readingOn = (before: Mapping, after: Mapping): Pick<Mapping, "transforms" 
   }
 }
 
+const linkConverter = (from: Link, to: Link): Conversion["convert"] => {
+  const parse = parserFor(to.keyType, { exactText: true })
+  return (value) => {
+    const targets = targetsIn(from, value).map(parse)
+    const misfit =
+      targets.find((target) => target instanceof Misfit) ??
+      (targets.length > 1 && !to.isSet ? new Misfit("is more than one Link") : undefined)
+    return misfit === undefined ? linkValue(to, targets as Array<string>) : new Rejection(misfit, value)
+  }
+}
+
 export const conversionsOf = (previous: Model, earlier: Kind, next: Model, kind: Kind): Array<Conversion> =>
   kind.attributes.flatMap((to) => {
     const from = sameMember(earlier.attributes, to)
     if (from === undefined || from.column === to.column) return []
+    if (from.link !== undefined && to.link !== undefined) {
+      return [{ from, to, sensitive: isSensitive(to), convert: linkConverter(from.link, to.link) }]
+    }
     const [before, after] = [mappingsOf(previous, earlier, from), mappingsOf(next, kind, to)]
     const isCellText =
       (from.type.name === "string" || from.type.name === "text") && before.length === 1 && after.length === 1

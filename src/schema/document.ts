@@ -1,6 +1,7 @@
 /** The shape of a Domain's schema file. What depends on more than one place in it is in `rules.ts`. */
 import * as Either from "effect/Either"
 import * as Schema from "effect/Schema"
+import { ApprovalRules } from "../merge/approvals.js"
 import { type AttributeType, formatType, parseType, PLAIN_TYPES } from "../values/types.js"
 import { Flag, fromText, oneOf, section, Text, textThat, unavailable, withDefault } from "../yaml/scalars.js"
 import { SourceDefinition } from "./sourceDefinition.js"
@@ -57,11 +58,17 @@ const RelationDefinition = Schema.Struct({
   cardinality: withDefault(oneOf("one_to_one", "one_to_many", "many_to_one", "many_to_many"), "many_to_many")
 })
 
+const RankedOrigin = textThat("source:NAME, principal:NAME, operation, merge_resolution or source_sync", (text) =>
+  /^((source|principal):.+|operation|merge_resolution|source_sync)$/.test(text)
+)
+
 const DomainSettings = Schema.Struct({
-  merge_policy: unavailable("Conflicts to rank"),
+  merge_policy: section(
+    Schema.Struct({ authority: withDefault(Schema.Array(RankedOrigin), []), newest_wins: withDefault(Flag, false) })
+  ),
   reconciliation: unavailable("reconciliation"),
   reconciliation_check: unavailable("reconciliation"),
-  approvals: unavailable("approval rules")
+  approvals: section(ApprovalRules)
 })
 
 export const SchemaDocument = Schema.Struct({

@@ -1,6 +1,7 @@
 import { storesAlike } from "../values/types.js"
-import type { SchemaDocument } from "./document.js"
-import type { Attribute, Kind, Member, Model } from "./model.js"
+import type { AttributeDefinition, SchemaDocument } from "./document.js"
+import { linkDefinitions, storedType } from "./links.js"
+import { type Attribute, type Kind, type Link, type Member, type Model, targetKind } from "./model.js"
 import { resolveType } from "./references.js"
 
 interface Identified {
@@ -30,19 +31,33 @@ export const evolve = (previous: Model | undefined, document: SchemaDocument): M
   const kinds = continued(document.kinds, previous?.kinds).map(([name, kindDefinition, earlierKind]): Kind => {
     const { attributes: definitions, ...definition } = kindDefinition
     const number = earlierKind?.number ?? ++lastNumber
-    const attributes = continued(definitions, earlierKind?.attributes).map(([name, definition, earlier]): Attribute => {
-      const type = resolveType(document, definition.type)!
-      const column = earlier !== undefined && storesAlike(earlier.type, type) ? earlier.column : `c${++lastNumber}`
-      return { number: earlier?.number ?? lastNumber, name, definition, column, type }
-    })
+    const all: Record<string, AttributeDefinition & { readonly link?: Link }> = {
+      ...definitions,
+      ...linkDefinitions(document, name)
+    }
+    const attributes = continued(all, earlierKind?.attributes).map(
+      ([name, { link, ...definition }, earlier]): Attribute => {
+        const type = link === undefined ? resolveType(document, definition.type)! : storedType(link)
+        const column = earlier !== undefined && storesAlike(earlier.type, type) ? earlier.column : `c${++lastNumber}`
+        return { number: earlier?.number ?? lastNumber, name, definition, column, type, ...(link && { link }) }
+      }
+    )
     const columns = new Set([...(earlierKind?.columns ?? []), ...attributes.map(({ column }) => column)])
     return { number, name, definition, attributes, columns: [...columns] }
   })
-  const sources = continued(document.sources, previous?.sources).map(([name, definition, earlier]) => ({
-    number: earlier?.number ?? ++lastNumber,
-    name,
-    definition
-  }))
+  const paired = continued(document.sources, previous?.sources)
+  const leaving = new Set(previous?.sources.filter((source) => !paired.some(([, , earlier]) => earlier === source)))
+  const sources = paired.map(([name, definition, earlier]) => {
+    // A Source without an id that gives way to another on its Kind was renamed. Its Records would otherwise have no owner.
+    const kind = kinds.find(({ name }) => name === definition.target_kind)!
+    const renamed =
+      earlier ??
+      [...leaving].find(
+        (source) => source.definition.id === undefined && targetKind(previous!, source).number === kind.number
+      )
+    if (renamed !== undefined) leaving.delete(renamed)
+    return { number: renamed?.number ?? ++lastNumber, name, definition }
+  })
   const { domain, relations, settings } = document
   return { domain, settings, relations, kinds, sources, lastNumber }
 }

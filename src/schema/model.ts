@@ -12,10 +12,21 @@ export interface Member<Definition> {
   readonly definition: Definition
 }
 
+export interface Link {
+  readonly relation: string
+  readonly toKind: string
+  /** The type of the key that it leads to. */
+  readonly keyType: ValueType
+  /** The value is a set of such keys, not one. */
+  readonly isSet: boolean
+}
+
 export interface Attribute extends Member<AttributeDefinition> {
   /** Changes with the type, so that the old column still holds what earlier Revisions read. */
   readonly column: string
   readonly type: ValueType
+  /** Set when it is no Attribute of the user's, but holds the Record's Links of one Relation. */
+  readonly link?: Link
 }
 
 export interface Kind extends Member<Omit<KindDefinition, "attributes">> {
@@ -43,8 +54,27 @@ export interface Domain extends DomainRef {
   readonly model: Model
 }
 
+/** Where a read or an edit goes. */
+export interface Branch {
+  readonly id: number
+  readonly name: string
+  /** The landing of `main` that it reads through. Null for `main` itself, and for a Source's branch, which follows it. */
+  readonly base: number | null
+  /** A Source's branch is `main` plus this pending Revision. */
+  readonly staged?: number
+}
+
+export const mainOf = (domain: Domain): Branch => ({ id: domain.mainBranch, name: "main", base: null })
+
+export const sourceBranchName = ({ definition, name }: Source): string =>
+  definition.target_branch_policy.branch_template.replaceAll("{source}", () => name)
+
 export const keyAttributes = (kind: Kind): Array<Attribute> =>
   kind.definition.primary_key.map((part) => kind.attributes.find(({ name }) => name === part)!)
+
+/** The Attributes that the schema declares. They come before those that hold Links. */
+export const declaredAttributes = (kind: Kind): Array<Attribute> =>
+  kind.attributes.filter(({ link }) => link === undefined)
 
 export const isSensitive = (attribute: Attribute): boolean => attribute.definition.sensitivity.length > 0
 

@@ -1,5 +1,5 @@
 import { formatType } from "../values/types.js"
-import { type Kind, keyAttributes, type Member, type Model, sameMember } from "./model.js"
+import { declaredAttributes, type Kind, keyAttributes, type Member, type Model, sameMember } from "./model.js"
 
 /** One line of what `schema apply` is about to do. */
 export interface Step {
@@ -48,8 +48,8 @@ const attributeSteps = (earlier: Kind, kind: Kind): Array<Step> => {
   return [
     ...stepsAmong(
       label,
-      earlier.attributes,
-      kind.attributes,
+      declaredAttributes(earlier),
+      declaredAttributes(kind),
       ({ definition }) => formatType(definition.type),
       (before, after) =>
         differ(before.definition.type, after.definition.type) || before.column !== after.column

@@ -110,10 +110,22 @@ function* checkSource(document: SchemaDocument, name: string, source: SourceDefi
       yield { path: [...path, "attribute_mapping"], message: `${attribute} is required, so the Source has to map it.` }
     }
   }
-  const first = Object.entries(document.sources).find(([, other]) => other.target_kind === source.target_kind)![0]
-  if (first !== name) {
-    const message = `${first} feeds ${source.target_kind} already, and this version of Scribe takes one Source for a Kind.`
-    yield { path: [...path, "target_kind"], message }
+  const mapped = source.relation_mapping.map(
+    ({ relation }, index) => [[...path, "relation_mapping", index], relation] as const
+  )
+  yield* checkDistinct("Relation", mapped)
+  for (const [index, [at, name]] of mapped.entries()) {
+    yield* checkKnown(at, name, "Relation", document.relations)
+    const relation = own(document.relations, name)
+    const key = relation && own(document.kinds, relation.to_kind)?.primary_key
+    if (relation !== undefined && relation.from_kind !== source.target_kind) {
+      yield { path: at, message: `${name} starts at ${relation.from_kind}, not at ${source.target_kind}.` }
+    } else if (key !== undefined && key.length !== source.relation_mapping[index]!.columns.length) {
+      yield {
+        path: at,
+        message: `Name one column for each part of the key of ${relation!.to_kind}: ${key.join(", ")}.`
+      }
+    }
   }
 }
 
@@ -141,6 +153,16 @@ function* checkDocument(document: SchemaDocument): Mistakes {
     yield* checkKnown(["relations", name, "to_kind"], relation.to_kind, "Kind", kinds)
   }
   for (const [name, source] of Object.entries(sources)) yield* checkSource(document, name, source)
+  const labels = Object.entries(sources).flatMap(([name, { id }]) => [name, id ?? name])
+  for (const [index, entry] of document.settings.merge_policy.authority.entries()) {
+    const source = /^source:(?!\*$)(.+)/.exec(entry)?.[1]
+    yield* checkKnown(
+      ["settings", "merge_policy", "authority", index],
+      source,
+      "Source",
+      Object.fromEntries(labels.map((label) => [label, label]))
+    )
+  }
 }
 
 /** What is wrong between the parts of a document that has the right shape. */

@@ -42,7 +42,10 @@ export const SourceDefinition = Schema.Struct({
       )
     })
   ),
-  relation_mapping: unavailable("Links"),
+  relation_mapping: withDefault(
+    Schema.Array(Schema.Struct({ relation: Text, columns: Schema.NonEmptyArray(Text) })),
+    []
+  ),
   schedule: unavailable("scheduler"),
   expect_every: unavailable("scheduler")
 }).pipe(

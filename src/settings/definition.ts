@@ -1,6 +1,7 @@
 import * as Schema from "effect/Schema"
+import { ApprovalRules } from "../merge/approvals.js"
 import { EncodingName } from "../text/encodings.js"
-import { section, Text, wholeNumber, withDefault } from "../yaml/scalars.js"
+import { Flag, section, Text, wholeNumber, withDefault } from "../yaml/scalars.js"
 import { SecretReference } from "./secretReference.js"
 
 // The message leaves the value out: it may hold a password.
@@ -26,6 +27,7 @@ const CsvSettings = Schema.Struct({
 
 const SourceSettings = Schema.Struct({
   allowed_connections: withDefault(Schema.Array(SecretReference), []),
+  auto_merge_protected: withDefault(Flag, true),
   commit_batch: withDefault(wholeNumber(1), 5000),
   max_row_errors: withDefault(wholeNumber(0, 1_000_000), 100),
   csv: section(CsvSettings)
@@ -33,6 +35,7 @@ const SourceSettings = Schema.Struct({
 
 export const SettingsDefinition = Schema.Struct({
   database: section(DatabaseSettings),
+  keeper: section(Schema.Struct({ proposals: section(ApprovalRules) })),
   scribe: section(
     Schema.Struct({
       worker: section(Schema.Struct({ principal: withDefault(Text, "svc_scribe") })),

@@ -1,5 +1,7 @@
 import type { MappingPlan } from "../mapping/plan.js"
 import type { MappedRow } from "../mapping/rows.js"
+import type { Composed } from "../merge/RecordState.js"
+import type { Kind } from "../schema/model.js"
 import type { Digester } from "../sync/digests.js"
 import { sqlWriter } from "../values/encodings.js"
 
@@ -8,6 +10,8 @@ const LF = 0x0a
 const CR = 0x0d
 const BACKSLASH = 0x5c
 const HEX = Buffer.from("0123456789abcdef")
+
+const escaped = (text: string): string => text.replace(/[\\\t\n\r]/g, "\\$&")
 
 /** The columns of `live` that `copyEncoder` writes, in its order. */
 export const copyColumns = (plan: MappingPlan): string =>
@@ -21,7 +25,7 @@ const writeCell = (bytes: Buffer, at: number, text: string): number => {
   // Cells are strings of many inner kinds, so V8 would look `text.charCodeAt` up afresh for each character.
   for (let index = 0, length = text.length; index < length; index++) {
     const unit = String.prototype.charCodeAt.call(text, index)
-    if (unit >= 0x80) return at + bytes.write(text.slice(index).replace(/[\\\t\n\r]/g, "\\$&"), at)
+    if (unit >= 0x80) return at + bytes.write(escaped(text.slice(index)), at)
     if (unit === BACKSLASH || unit === TAB || unit === LF || unit === CR) bytes[at++] = BACKSLASH
     bytes[at++] = unit
   }
@@ -84,4 +88,33 @@ export const copyEncoder = (
     scratch = bytes
     return Buffer.from(bytes.subarray(0, at))
   }
+}
+
+export const composedColumns = (kind: Kind): string =>
+  ["rev", "branch", "key", "dead", "locator", "set_by", ...kind.attributes.map(({ column }) => column)].join(", ")
+
+/** Gives rows that no one Source wrote, with their origins, in the text format of COPY. */
+export const composedRows = (
+  kind: Kind,
+  owner: { readonly rev: number; readonly branch: number },
+  rows: ReadonlyArray<Composed>
+): Uint8Array => {
+  const writers = kind.attributes.map(({ type }) => sqlWriter(type))
+  const lines = rows.map(({ key, line = null, record }) => {
+    const setBy = record && Object.fromEntries(kind.attributes.map(({ number }, at) => [number, record.setters[at]]))
+    const values = writers.map((write, at) =>
+      record === undefined || record.values[at] === null ? null : write(record.values[at]!)
+    )
+    const cells = [
+      owner.rev,
+      owner.branch,
+      key,
+      record === undefined,
+      line,
+      setBy === undefined ? null : JSON.stringify(setBy),
+      ...values
+    ]
+    return `${cells.map((cell) => (cell === null ? "\\N" : escaped(String(cell)))).join("\t")}\n`
+  })
+  return Buffer.from(lines.join(""))
 }

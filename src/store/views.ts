@@ -1,7 +1,10 @@
-import type { Domain, Kind } from "../schema/model.js"
-import { snakeCase } from "../text/names.js"
+import { type Relation, relationsOf } from "../schema/links.js"
+import { declaredAttributes, type Domain, keyAttributes, type Kind, mainOf } from "../schema/model.js"
+import { MAX_NAME_BYTES } from "../schema/rules.js"
+import { cutToBytes, snakeCase } from "../text/names.js"
 import { sqlType } from "../values/encodings.js"
 import { plainKey } from "./indexes.js"
+import { linksFrom } from "./reads.js"
 import { tablesOf } from "./tables.js"
 
 export interface ViewColumn {
@@ -32,7 +35,7 @@ const viewsOfKind = (domain: Domain, kind: Kind): Array<View> => {
   const { isCurrent, live, past } = tablesOf(domain, kind)
   const name = snakeCase(kind.name)
   const key = plainKey(kind)
-  const columns = kind.attributes.map((attribute) => ({
+  const columns = declaredAttributes(kind).map((attribute) => ({
     identity: String(attribute.number),
     name: snakeCase(attribute.name),
     type: attribute === key ? "key" : sqlType(attribute.type),
@@ -58,4 +61,23 @@ const viewsOfKind = (domain: Domain, kind: Kind): Array<View> => {
   ]
 }
 
-export const viewsOf = (domain: Domain): Array<View> => domain.model.kinds.flatMap((kind) => viewsOfKind(domain, kind))
+const viewOfRelation = (domain: Domain, relation: Relation): View => {
+  const end = (side: string, alias: string, kind: Kind): Array<ViewColumn> =>
+    keyAttributes(kind).map(({ column, name, number, type }) => ({
+      identity: `${side} ${number}`,
+      name: cutToBytes(`${side}_${snakeCase(name)}`, MAX_NAME_BYTES),
+      type: sqlType(type),
+      expression: `${alias}.${column}`
+    }))
+  return {
+    identity: String(relation.attribute.number),
+    name: snakeCase(relation.name),
+    columns: [...end("from", "f", relation.from), ...end("to", "t", relation.to)],
+    from: linksFrom(domain, relation, mainOf(domain), undefined)
+  }
+}
+
+export const viewsOf = (domain: Domain): Array<View> => [
+  ...domain.model.kinds.flatMap((kind) => viewsOfKind(domain, kind)),
+  ...relationsOf(domain).map((relation) => viewOfRelation(domain, relation))
+]

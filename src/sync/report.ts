@@ -1,5 +1,7 @@
 import type { Hold } from "./holds.js"
 
+export type BlockReason = Hold["reason"] | "conflicts" | "approvals"
+
 export interface ReportedRowError {
   readonly locator: string
   readonly column: string | null
@@ -23,9 +25,10 @@ export interface RunReport {
   readonly conflicts: number
   readonly revision: number | null
   readonly proposal: number | null
-  readonly merge: "merged" | "open" | "none"
-  readonly merge_blocked: Hold["reason"] | null
+  readonly merge: "merged" | "partial" | "open" | "none"
+  readonly merge_blocked: BlockReason | null
   readonly merge_blocked_detail: string | null
+  readonly blocking_rules: ReadonlyArray<string>
   /** The input's columns that no mapping reads, and those of them that the last run did not have. */
   readonly unmapped_columns: ReadonlyArray<string>
   readonly new_columns: ReadonlyArray<string>
@@ -54,6 +57,7 @@ export const NOTHING_DONE: RunResult = {
   merge: "none",
   merge_blocked: null,
   merge_blocked_detail: null,
+  blocking_rules: [],
   unmapped_columns: [],
   new_columns: [],
   row_errors: []

@@ -69,9 +69,9 @@ test("init adds a second file, and overwrites nothing", async () => {
   write("data.schema.yaml", `# Reviewed in March\n${read("data.schema.yaml")}`)
   const before = read("data.schema.yaml")
   expect(await json("init", "parts.csv")).toMatchObject({ created: false, kind: "Parts" })
-  expect(await run("init", "2024 orders.csv", "--kind", "Parts")).toMatchObject({
+  expect(await run("init", "2024 orders.csv", "--source", "parts")).toMatchObject({
     status: 1,
-    stderr: expect.stringContaining("has a Kind Parts already")
+    stderr: expect.stringContaining("has a Source parts already")
   })
   expect(read("data.schema.yaml")).toBe(before)
 

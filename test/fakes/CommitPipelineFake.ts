@@ -11,7 +11,6 @@ export const CommitPipelineFake = (commit) =>
         Stream.runFold(read(undefined), 0, (count, { rows }) => count + rows.length),
         (added) => ({
           difference: { held: 0, added, changed: 0, removed: 0, blanked: [] },
-          hold: undefined,
           errors: [],
           removalsWaiting: 0,
           commit

@@ -5,6 +5,7 @@ import { parse } from "yaml"
 import { ProfilerLive } from "../../layers/profiler/ProfilerLive.js"
 import { ReaderLive } from "../../programs/layers.js"
 import { Profiler } from "../../services/Profiler.js"
+import { newKindTargets } from "../../src/infer/columnTargets.js"
 import { attributeNames, withAllowedRoot, withKindAndSource } from "../../src/infer/scaffold.js"
 import { formatType } from "../../src/values/types.js"
 import { CSV, folderWith } from "../support/reading.js"
@@ -138,7 +139,13 @@ test("what init writes means the same to any YAML reader, and keeps what was the
   const names = { domain: "d", kind: "Item", source: "feed", path: "items.csv" }
   const found = await profile(lines('007,null,NO,"a: #b"', "x,y,z,w"), "007")
   let ids = 0
-  const text = withKindAndSource("# ours\ndomain: {id: d}\nkinds:\n", names, found, () => `id${++ids}`)
+  const text = withKindAndSource(
+    "# ours\ndomain: {id: d}\nkinds:\n",
+    names,
+    found.format,
+    newKindTargets(found),
+    () => `id${++ids}`
+  )
   expect(text).toMatch(/^# ours\n/)
   for (const source of [parse(text, { version: "1.1" }).sources.feed, modelOf(text).sources[0].definition]) {
     expect([...source.key_mapping, ...Object.values(source.attribute_mapping).map(({ column }) => column)]).toEqual([

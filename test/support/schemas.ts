@@ -10,7 +10,7 @@ import { evolve } from "../../src/schema/evolve.js"
 export const itemSchema = (
   domain,
   attributes,
-  { key = [Object.keys(attributes)[0]], kind = {}, kindName = "Item", source = {} } = {}
+  { key = [Object.keys(attributes)[0]], kind = {}, kindName = "Item", source = {}, rival, extra } = {}
 ) => {
   const entries = Object.entries(attributes).map(([name, given]) => {
     const { mapping, ...definition } = typeof given === "string" ? { type: given } : given
@@ -19,7 +19,8 @@ export const itemSchema = (
   const mapped = entries.filter(
     ({ mapping, name }) => mapping !== null && (mapping !== undefined || !key.includes(name))
   )
-  return stringify({
+  const document = {
+    ...extra,
     domain: { id: domain },
     kinds: {
       [kindName]: {
@@ -40,7 +41,10 @@ export const itemSchema = (
         ...source
       }
     }
-  })
+  }
+  // A second Source like the first, which reads rival.csv.
+  if (rival) document.sources.rival = { ...document.sources.feed, path: "rival.csv", ...rival }
+  return stringify(document, { aliasDuplicateObjects: false })
 }
 
 export const modelOf = (text, previous) =>

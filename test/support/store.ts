@@ -7,13 +7,14 @@ import * as Stream from "effect/Stream"
 import { writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { afterAll, beforeAll } from "vitest"
-import { CommitPipelineLive } from "../../layers/commit-pipeline/CommitPipelineLive.js"
 import { MapperLive } from "../../layers/mapper/MapperLive.js"
 import { SettingsLive } from "../../layers/settings/SettingsLive.js"
 import { SynchronizerLive } from "../../layers/synchronizer/SynchronizerLive.js"
 import { preparedDatabase, ReaderLive, StoreLive } from "../../programs/layers.js"
 import { Catalog } from "../../services/Catalog.js"
+import { Corrections } from "../../services/Corrections.js"
 import { Records } from "../../services/Records.js"
+import { Reviews } from "../../services/Reviews.js"
 import { Synchronizer } from "../../services/Synchronizer.js"
 import { checkSchema } from "../../src/schema/check.js"
 import { newDatabase, newFolder } from "./databases.js"
@@ -57,7 +58,7 @@ export const useStore = (engine) => {
           catalog.apply(schema, { actor: "tester", dryRun: false, allowDataLoss: false, ...flags })
         )
       )
-    const syncing = ({ reader = ReaderLive, mapper = MapperLive, pipeline = CommitPipelineLive, ...request } = {}) =>
+    const syncing = ({ reader = ReaderLive, mapper = MapperLive, pipeline = Layer.empty, ...request } = {}) =>
       Effect.flatMap(Synchronizer, ({ sync }) =>
         sync({ domain, source: "feed", requestedBy: "tester", ...request })
       ).pipe(
@@ -66,7 +67,14 @@ export const useStore = (engine) => {
       )
     const reading = (method) => (key, query) =>
       run(Effect.flatMap(Records, (records) => records[method]({ domain, kind: "Item", key, ...query })))
-    const write = (content) => writeFileSync(join(folder, "items.csv"), content)
+    const write = (content, source = "feed") =>
+      writeFileSync(join(folder, source === "rival" ? "rival.csv" : "items.csv"), content)
+    const call = (tag, method, subject, ...rest) =>
+      run(
+        Effect.flatMap(tag, (service) =>
+          service[method]({ domain, kind: "Item", actor: "editor", ...subject }, ...rest)
+        )
+      )
     const created = {
       domain,
       folder,
@@ -75,13 +83,23 @@ export const useStore = (engine) => {
       syncing,
       applyText,
       apply: (next, changes = {}) => applyText(itemSchema(domain, next, { ...options, ...changes }), changes),
-      sync: (content, request) => (content !== undefined && write(content), run(syncing(request))),
+      sync: (content, request) => (content !== undefined && write(content, request?.source), run(syncing(request))),
       rows: (query) =>
         run(
           Effect.flatMap(Records, ({ list }) =>
             list({ domain, kind: "Item", ...query }, (_, batches) => Stream.runCollect(batches))
           )
         ).then((batches) => [...batches].flat()),
+      set: (key, values, more) => call(Corrections, "set", { key, ...more }, Object.entries(values)),
+      remove: (key, more) => call(Corrections, "delete", { key, ...more }),
+      reset: (key, ...names) => call(Corrections, "reset", { key }, names),
+      revert: (runId, more) => call(Corrections, "revert", more, runId),
+      show: (proposal, page = { offset: 0, limit: 100 }) => call(Reviews, "show", { proposal }, page),
+      resolve: (proposal, conflict, choice) =>
+        call(Reviews, "resolve", { proposal, actor: "resolver" }, conflict, choice),
+      merge: (proposal, actor = "reviewer") => call(Reviews, "merge", { proposal, actor }),
+      close: (proposal) => call(Reviews, "close", { proposal }),
+      call,
       get: reading("get"),
       history: reading("history"),
       blame: reading("blame"),

@@ -1,22 +1,19 @@
 import * as Command from "@effect/cli/Command"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
-import { realpath } from "node:fs/promises"
 import { relative, resolve } from "node:path"
 import { OnboardingLive } from "../../../layers/onboarding/OnboardingLive.js"
 import { ProfilerLive } from "../../../layers/profiler/ProfilerLive.js"
 import { type Onboarded, Onboarding } from "../../../services/Onboarding.js"
 import { Profiler } from "../../../services/Profiler.js"
-import { Settings } from "../../../services/Settings.js"
 import type { Profile } from "../../../src/infer/profile.js"
-import { attributeNames } from "../../../src/infer/scaffold.js"
 import { FileFormat } from "../../../src/schema/sourceDefinition.js"
 import { counted } from "../../../src/text/phrases.js"
 import { formatType } from "../../../src/values/types.js"
-import { ReaderLive } from "../../layers.js"
 import { NewOrExistingStore, processSettings } from "../environment.js"
 import { printJson } from "../json.js"
-import { actor, argument, json, optional, optionalText } from "../options.js"
+import { readerOf } from "../namedFile.js"
+import { actor, argument, assignments, json, optional, optionalText } from "../options.js"
 import { print, suggestNext } from "../output.js"
 import { progressBar } from "../progressBar.js"
 import { table } from "../table.js"
@@ -25,7 +22,8 @@ const config = {
   file: argument("FILE", "A CSV file."),
   names: {
     domain: optionalText("domain", "The Domain to add to. By default data."),
-    kind: optionalText("kind", "The name of the new Kind. By default the file's."),
+    kind: optionalText("kind", "The Kind, new or not. By default the file's name."),
+    map: assignments("map", "ATTRIBUTE=COLUMN, for a Kind that exists. It can be repeated."),
     source: optionalText("source", "The name of the new Source. By default the file's.")
   },
   key: optionalText("key", "The key's column, or several as a,b. By default one is looked for."),
@@ -47,39 +45,26 @@ const config = {
   json
 }
 
-/** Naming a file on the command line is what allows reading it. Its path is the user's, so it starts at the working folder. */
-const allowingOnly = (file: string) =>
-  Layer.effect(
-    Settings,
-    Effect.gen(function* () {
-      const settings = yield* Settings
-      const { scribe } = settings
-      const csv = {
-        ...scribe.sources.csv,
-        allowed_roots: [yield* Effect.promise(() => realpath(file).catch(() => file))]
-      }
-      return { ...settings, folder: process.cwd(), scribe: { ...scribe, sources: { ...scribe.sources, csv } } }
-    })
-  )
-
-const attributesOf = ({ columns, key }: Profile) => {
-  const names = attributeNames(columns.map(({ name }) => name))
-  return columns.map(({ dateFormat, name, type }, position) => ({
-    name: names[position]!,
-    type: formatType(type),
+const attributesOf = (targets: Onboarded["targets"] = []) =>
+  targets.map(({ attribute, dateFormat, exists, keyPart, name, type }) => ({
+    name: attribute,
+    type: exists ? "as it is" : formatType(type),
     column: name,
-    key: key.includes(position),
+    key: keyPart >= 0,
     date_format: dateFormat
   }))
-}
 
-const describe = (file: string, profile: Profile, { domain, kind, schemaFile, source }: Onboarded): Array<string> => [
+const describe = (
+  file: string,
+  profile: Profile,
+  { domain, kind, schemaFile, source, targets }: Onboarded
+): Array<string> => [
   `${file}: ${counted(profile.rows, "row")}, ${profile.description}${profile.format.decimal_separator === "," ? ", decimal commas" : ""}`,
   `Domain ${domain}, Kind ${kind}, Source ${source}`,
   "",
   ...table(
     ["column", "attribute", "type", ""],
-    attributesOf(profile).map(({ column, date_format, key, name, type }) => [
+    attributesOf(targets).map(({ column, date_format, key, name, type }) => [
       column,
       name,
       type,
@@ -100,18 +85,16 @@ export const init = Command.make("init", config, ({ actor, file, format, json, k
         key,
         onProgress
       })
-    }).pipe(
-      Effect.scoped,
-      Effect.provide(ProfilerLive.pipe(Layer.provide(ReaderLive), Layer.provide(allowingOnly(resolve(file)))))
-    )
+    }).pipe(Effect.scoped, Effect.provide(Layer.provide(ProfilerLive, readerOf(file))))
 
     const added = yield* Effect.flatMap(Onboarding, ({ add }) =>
       add({ ...names, file: resolve(file), profile, actor })
     ).pipe(Effect.provide(Layer.provide(OnboardingLive, NewOrExistingStore)))
-    const { domain, isNew, kind, schemaFile, source } = added
+    const { domain, kind, schemaFile, source, targets } = added
+    const isNew = targets !== undefined
     if (json) {
       const choices = isNew
-        ? { rows: profile.rows, attributes: attributesOf(profile), ...profile.format, notes: profile.notes }
+        ? { rows: profile.rows, attributes: attributesOf(targets), ...profile.format, notes: profile.notes }
         : {}
       return yield* printJson({ domain, kind, source, schema_file: schemaFile, created: isNew, ...choices })
     }

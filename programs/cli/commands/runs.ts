@@ -3,6 +3,7 @@ import * as Command from "@effect/cli/Command"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import { Catalog } from "../../../services/Catalog.js"
+import { Corrections } from "../../../services/Corrections.js"
 import { RunJournal } from "../../../services/RunJournal.js"
 import { Sources } from "../../../services/Sources.js"
 import { findSource } from "../../../src/schema/lookup.js"
@@ -10,14 +11,16 @@ import type { Domain } from "../../../src/schema/model.js"
 import { group } from "../commandTree.js"
 import { ExistingStore } from "../environment.js"
 import { printJson } from "../json.js"
-import { argument, domain, json, limit, numberArgument } from "../options.js"
+import { actor, argument, domain, dryRun, json, limit, numberArgument } from "../options.js"
 import { print } from "../output.js"
 import { shortTime, table } from "../table.js"
+import { printEdited } from "../views/edited.js"
 import { describeRun, outcomeOf } from "../views/run.js"
 
 const RUNS_BY_DEFAULT = 100
 
 const source = argument("SOURCE", "The Source's name or id.")
+const run = numberArgument("RUN", "The run's number.")
 
 const domainNamed = (name: string) => Effect.flatMap(Catalog, (catalog) => catalog.domain(name))
 
@@ -53,7 +56,7 @@ const list = Command.make("list", listConfig, (options) =>
   }).pipe(Effect.provide(ExistingStore))
 ).pipe(Command.withDescription("Print a Domain's runs, newest first."))
 
-const show = Command.make("show", { domain, run: numberArgument("RUN", "The run's number."), json }, (options) =>
+const show = Command.make("show", { domain, run, json }, (options) =>
   Effect.gen(function* () {
     const report = yield* (yield* RunJournal).report(yield* domainNamed(options.domain), options.run)
     yield* options.json
@@ -62,7 +65,13 @@ const show = Command.make("show", { domain, run: numberArgument("RUN", "The run'
   }).pipe(Effect.provide(ExistingStore))
 ).pipe(Command.withDescription("Print one run's report."))
 
-export const runs = group("runs", "Read the journal of syncs.", [list, show])
+const revert = Command.make("revert", { domain, run, dryRun, actor, json }, (options) =>
+  Effect.gen(function* () {
+    yield* printEdited(yield* (yield* Corrections).revert(options, options.run), options)
+  }).pipe(Effect.provide(ExistingStore))
+).pipe(Command.withDescription("Undo what a run landed. Later changes stay."))
+
+export const runs = group("runs", "Read and undo syncs.", [list, show, revert])
 
 const listDeadLetters = Command.make("list", { domain, source, json }, (options) =>
   Effect.gen(function* () {

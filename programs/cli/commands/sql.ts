@@ -9,8 +9,7 @@ export const sql = Command.make(
   "sql",
   { query: argument("QUERY", "One SQL query."), format, json },
   ({ format, json, query }) =>
-    Effect.flatMap(Queries, ({ run }) => run(query, (batches) => printRows(json ? "json" : format, batches))).pipe(
-      Effect.asVoid,
-      Effect.provide(ExistingStore)
-    )
+    Effect.flatMap(Queries, ({ run }) =>
+      run(query, (batches) => printRows(json ? "json" : (format ?? "table"), batches))
+    ).pipe(Effect.asVoid, Effect.provide(ExistingStore))
 ).pipe(Command.withDescription("Run one read-only query, on the embedded database too."))

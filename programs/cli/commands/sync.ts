@@ -8,7 +8,7 @@ import { SyncLive } from "../../layers.js"
 import { ExistingStore } from "../environment.js"
 import { Reported } from "../failure.js"
 import { printJson } from "../json.js"
-import { actor, argument, domain, flag, json } from "../options.js"
+import { actor, argument, domain, dryRun, flag, json } from "../options.js"
 import { isTerminal, print, suggestNext } from "../output.js"
 import { progressBar } from "../progressBar.js"
 import { warnIfUnapplied } from "../unappliedSchema.js"
@@ -17,7 +17,7 @@ import { describeRun } from "../views/run.js"
 const config = {
   domain,
   source: argument("SOURCE", "The Source's name or id."),
-  dryRun: flag("dry-run", "Count what would change, and change nothing."),
+  dryRun,
   full: flag("full", "Read the input even when it is the one that last landed."),
   actor,
   json
@@ -36,6 +36,9 @@ export const sync = Command.make("sync", config, ({ actor, json, ...request }) =
     if (!json) yield* warnIfUnapplied(domain)
     if (report.error !== undefined) return yield* new Reported({ message: report.error })
     if (json || !isTerminal || report.dry_run) return
+    if (report.merge === "open" || report.merge === "partial") {
+      return yield* suggestNext("proposals", "show", request.domain, String(report.proposal))
+    }
     if (report.rows_failed > 0) return yield* suggestNext("dead-letters", "list", request.domain, report.source)
     if (report.merge === "merged") {
       const source = yield* findSource(domain, report.source)

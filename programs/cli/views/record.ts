@@ -1,11 +1,12 @@
-import type { Blame, HistoryEntry, Lineage } from "../../../services/Records.js"
+import type { Blame, HistoryEntry } from "../../../services/Records.js"
+import type { Lineage } from "../../../services/Revisions.js"
 import type { ValueChange } from "../../../src/history/timeline.js"
 import { jsonValue } from "../json.js"
 import { cellText, shortTime, table } from "../table.js"
 
 const NO_LINEAGE = { revision: null, time: null, origin: null, actor: null, source: null, run: null, locator: null }
 
-const whence = ({ locator, origin, run, source }: Lineage): string =>
+export const whence = ({ locator, origin, run, source }: Lineage): string =>
   source === null ? origin : [source, `run ${run}`, locator].filter(Boolean).join(", ")
 
 const describeChange = ({ attribute, before, value }: ValueChange): string => {

@@ -15,18 +15,22 @@ export const outcomeOf = ({
   if (status !== "succeeded") return status
   if (dry_run) return "dry run"
   if (merge === "none") return rows_failed > 0 ? "nothing landed" : "no changes"
-  return merge === "merged"
-    ? `landed as Revision ${revision}`
-    : `${merge_blocked === null ? "waits" : "held"} in Proposal ${proposal}`
+  const [landed, waits] = [
+    `landed as Revision ${revision}`,
+    `${merge_blocked?.startsWith("mass") ? "held" : "waits"} in Proposal ${proposal}`
+  ]
+  return merge === "merged" ? landed : merge === "partial" ? `${landed}, and the rest ${waits}` : waits
 }
 
 const explainWait = ({ dry_run, merge, merge_blocked, merge_blocked_detail }: RunReport): string | undefined => {
-  if (merge_blocked !== null) {
-    return `${dry_run ? "A real run would be held" : "Nothing landed"} (${merge_blocked}). ${merge_blocked_detail} If the file is cut off or broken, sync a whole one.`
+  if (merge_blocked === null) {
+    return merge === "open" ? "Nothing landed, because the Source's merge_policy is proposal." : undefined
   }
-  return merge === "open"
-    ? "Nothing landed, because the Source's merge_policy is proposal. With auto_clean_records, runs land by themselves."
-    : undefined
+  const what = dry_run ? "A real run would wait" : merge === "partial" ? "Some Records wait" : "Nothing landed"
+  const advice = merge_blocked.startsWith("mass")
+    ? " If the file is cut off or broken, sync a whole one. If it is right, merge the Proposal."
+    : ""
+  return `${what} (${merge_blocked}). ${merge_blocked_detail}${advice}`
 }
 
 /** A run for a person: what it did, and then whatever needs their attention. A failed run's error is not among it. */
@@ -42,6 +46,8 @@ export const describeRun = (report: RunReport, everyError = false): Array<string
     `Run ${report.run} of ${report.source}: ${outcomeOf(report)}${duration_ms === null ? "" : ` (${(duration_ms / 1000).toFixed(1)} s)`}`,
     (rows_read > 0 || counts !== "") && `${counted(rows_read, "row")} read${counts}`,
     explainWait(report),
+    report.local_edits > report.conflicts &&
+      `${counted(report.local_edits - report.conflicts, "local edit")} settled by a rule or an earlier decision.`,
     new_columns.length > 0 &&
       `New in the file, and not mapped: ${listed(new_columns.map(quoted))}. To keep one, add it to the schema.`,
     rows_failed > 0 && `${counted(rows_failed, "row")} failed:`,

@@ -1,0 +1,78 @@
+/** What a person's review does with a Proposal, outside any run. */
+import * as Array from "effect/Array"
+import * as Effect from "effect/Effect"
+import type { CommitPipeline } from "../../services/CommitPipeline.js"
+import type { Proposal } from "../../services/Proposals.js"
+import type { Domain } from "../../src/schema/model.js"
+import { isOfBranch } from "../../src/store/reads.js"
+import { tablesOf } from "../../src/store/tables.js"
+import { weighBranch } from "./branchMerge.js"
+import { diffOf, stagedDraft } from "./diffing.js"
+import { discard } from "./discarding.js"
+import type { Store } from "./Draft.js"
+import { land } from "./landing.js"
+import { landStaged, weighStaged } from "./sourceMerge.js"
+
+export const reviewOperations = (store: Store): Omit<typeof CommitPipeline.Service, "stage" | "amend"> => {
+  const { revisions, sql } = store
+  const draftOf = (domain: Domain, { id, source }: Proposal) =>
+    Effect.map(revisions.pendingIn(id), ([pending]) => stagedDraft(store, domain, source!.number, pending!.rev))
+
+  return {
+    weigh: Effect.fn("CommitPipeline.weigh")(function* (domain, proposal) {
+      const { weighing } = yield* proposal.branch === null
+        ? weighStaged(yield* draftOf(domain, proposal), proposal.id, "preview")
+        : weighBranch(store, domain, proposal.branch, proposal.id, undefined)
+      return weighing.openConflicts
+    }),
+
+    merge: Effect.fn("CommitPipeline.merge")(function* (domain, proposal, actor) {
+      const summary = { proposal: proposal.id }
+      if (proposal.branch === null) {
+        const draft = yield* draftOf(domain, proposal)
+        const weighed = yield* weighStaged(draft, proposal.id, "merge")
+        const conflicts = weighed.weighing.openConflicts
+        return { conflicts, revision: conflicts > 0 ? null : yield* landStaged(draft, weighed, false, summary) }
+      }
+      const { drafts, weighing } = yield* weighBranch(store, domain, proposal.branch, proposal.id, actor)
+      const along = [...weighing.resolutionRevs.values()]
+      if (weighing.openConflicts > 0 || !Array.isNonEmptyArray(drafts)) {
+        yield* Effect.forEach(along, revisions.discard)
+        return { conflicts: weighing.openConflicts, revision: null }
+      }
+      return {
+        conflicts: 0,
+        revision: yield* land(drafts, { branch: domain.mainBranch, along, replaces: "anything", summary })
+      }
+    }),
+
+    contentOf: Effect.fnUntraced(function* (domain, proposal) {
+      if (proposal.branch !== null) {
+        return String(
+          (yield* revisions.landedBy({ branch: proposal.branch.id, base: proposal.branch.base })).at(-1)?.rev
+        )
+      }
+      // Of the values, not of the Revision: the next run stages the same rows anew.
+      const { kind, live, rev } = yield* draftOf(domain, proposal)
+      const row = `ROW(key, dead, ${kind.attributes.map(({ column }) => column).join(", ")})::text`
+      const { rows } = yield* store.database.textQuery(
+        `SELECT count(*), sum(hashtextextended(${row}, 0)) FROM ${live} WHERE rev = ${rev}`
+      )
+      return String(rows[0])
+    }),
+
+    diff: (domain, branch, page) => diffOf(store, domain, branch, page),
+
+    clear: Effect.fnUntraced(function* (domain, rows) {
+      if ("proposal" in rows) return yield* discard(store, domain, yield* revisions.pendingIn(rows.proposal))
+      for (const number of new Set(
+        (yield* revisions.landedBy({ branch: rows.branch, base: 0 })).map(({ kind }) => kind)
+      )) {
+        const { live, past } = tablesOf(domain, { number })
+        yield* sql.unsafe(`
+          WITH gone AS (DELETE FROM ${live} WHERE ${isOfBranch(rows.branch)} RETURNING key)
+          DELETE FROM ${past} WHERE key IN (SELECT key FROM gone) AND branch = ${rows.branch}`)
+      }
+    })
+  }
+}

@@ -1,0 +1,53 @@
+import { SqlClient } from "@effect/sql/SqlClient"
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import { Conflicts, type StoredConflict } from "../../services/Conflicts.js"
+
+export const ConflictsLive: Layer.Layer<Conflicts, never, SqlClient> = Layer.effect(
+  Conflicts,
+  Effect.map(SqlClient, (sql) => {
+    const fields = sql.literal(
+      "number, type, kind, key, label, attribute, base, ours, theirs, ours_rev, take, value, resolver"
+    )
+    const select = (proposal: number) => sql`SELECT ${fields} FROM lorebase.conflicts WHERE proposal_id = ${proposal}`
+    return Conflicts.of({
+      under: (proposal, kind, keys) =>
+        sql<StoredConflict>`${select(proposal)} AND kind = ${kind} AND key = ANY (${keys}::text[])`,
+      page: (proposal, offset, limit) =>
+        sql<StoredConflict>`${select(proposal)} ORDER BY take IS NOT NULL, number OFFSET ${offset} LIMIT ${limit}`,
+      get: (proposal, number) =>
+        Effect.map(sql<StoredConflict>`${select(proposal)} AND number = ${number}::bigint`, ([conflict]) => conflict),
+      highestNumber: (proposal) =>
+        Effect.map(
+          sql<{ max: number | null }>`SELECT max(number) FROM lorebase.conflicts WHERE proposal_id = ${proposal}`,
+          ([row]) => row!.max ?? 0
+        ),
+      save: (proposal, conflicts) =>
+        conflicts.length === 0
+          ? Effect.void
+          : Effect.asVoid(sql`
+              INSERT INTO lorebase.conflicts (proposal_id, ${fields})
+              SELECT ${proposal}, ${fields} FROM json_populate_recordset(NULL::lorebase.conflicts, ${JSON.stringify(conflicts)})
+              ON CONFLICT (proposal_id, kind, key, attribute) DO UPDATE SET
+                (type, base, ours, theirs, ours_rev, take, value, resolver, found) = (
+                  excluded.type, excluded.base, excluded.ours, excluded.theirs, excluded.ours_rev,
+                  excluded.take, excluded.value, excluded.resolver, excluded.found
+                )`),
+      prune: (proposal) =>
+        Effect.asVoid(
+          sql`DELETE FROM lorebase.conflicts WHERE proposal_id = ${proposal} AND found <> pg_current_xact_id()`
+        ),
+      clear: (proposal) => Effect.asVoid(sql`DELETE FROM lorebase.conflicts WHERE proposal_id = ${proposal}`),
+      decide: (proposal, number, { resolver, take, value }) =>
+        Effect.map(
+          sql<{ count: number }>`
+            WITH decided AS (
+              UPDATE lorebase.conflicts SET take = ${take}, value = ${value}, resolver = ${resolver}
+              WHERE proposal_id = ${proposal} AND ${number === undefined ? sql`take IS NULL` : sql`number = ${number}`} RETURNING 1
+            )
+            SELECT count(*) FROM decided`,
+          ([row]) => row!.count
+        )
+    })
+  })
+)

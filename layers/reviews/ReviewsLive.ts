@@ -1,0 +1,27 @@
+import * as Layer from "effect/Layer"
+import { Audit } from "../../services/Audit.js"
+import { Branches } from "../../services/Branches.js"
+import { Catalog } from "../../services/Catalog.js"
+import { CommitPipeline } from "../../services/CommitPipeline.js"
+import { Conflicts } from "../../services/Conflicts.js"
+import { Database } from "../../services/Database.js"
+import { Proposals } from "../../services/Proposals.js"
+import { Reviews } from "../../services/Reviews.js"
+import { Revisions } from "../../services/Revisions.js"
+import { Settings } from "../../services/Settings.js"
+import { Users } from "../../services/Users.js"
+import { serviceFrom } from "../../services/operations.js"
+import * as branchActions from "./branchActions.js"
+import * as decisions from "./decisions.js"
+
+export const ReviewsLive: Layer.Layer<
+  Reviews,
+  never,
+  Audit | Branches | Catalog | CommitPipeline | Conflicts | Database | Proposals | Revisions | Settings | Users
+> = Layer.effect(
+  Reviews,
+  serviceFrom([Audit, Branches, Catalog, CommitPipeline, Conflicts, Database, Proposals, Revisions, Settings, Users], {
+    ...branchActions,
+    ...decisions
+  })
+)

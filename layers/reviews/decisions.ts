@@ -1,0 +1,129 @@
+import * as Effect from "effect/Effect"
+import { Audit } from "../../services/Audit.js"
+import { Branches } from "../../services/Branches.js"
+import { Catalog } from "../../services/Catalog.js"
+import { CommitPipeline, type Page } from "../../services/CommitPipeline.js"
+import { Conflicts, type StoredConflict } from "../../services/Conflicts.js"
+import { Database } from "../../services/Database.js"
+import { Proposals } from "../../services/Proposals.js"
+import { type ProposalView, type Review, ReviewRefused } from "../../services/Reviews.js"
+import { lineageOf, Revisions } from "../../services/Revisions.js"
+import { SourceBusy, sourceLock } from "../../services/Synchronizer.js"
+import { typedValue } from "../../src/merge/corrections.js"
+import { type Domain, mainOf } from "../../src/schema/model.js"
+import { counted } from "../../src/text/phrases.js"
+import { inTransaction, openProposal, standingOf } from "./standing.js"
+
+const refuse = (message: string) => new ReviewRefused({ message })
+
+const subjectOf = ({ model }: Domain, conflict: StoredConflict) => {
+  const kind = model.kinds.find(({ number }) => number === conflict.kind)!
+  return { kind, attribute: kind.attributes.find(({ number }) => number === conflict.attribute) }
+}
+
+export const show = Effect.fnUntraced(function* (review: Omit<Review, "actor">, page: Page) {
+  const [pipeline, revisions] = [yield* CommitPipeline, yield* Revisions]
+  const domain = yield* (yield* Catalog).locked(review.domain)
+  const proposal = yield* (yield* Proposals).get(domain, review.proposal)
+  if (proposal.status !== "open") return { proposal } satisfies ProposalView
+  const openConflicts = yield* pipeline.weigh(domain, proposal)
+  const stored = yield* (yield* Conflicts).page(proposal.id, page.offset, page.limit)
+  const authors = yield* revisions.describe(stored.flatMap(({ ours_rev }) => ours_rev ?? []))
+  const conflicts = stored.map((conflict) => ({
+    ...conflict,
+    ...subjectOf(domain, conflict),
+    oursFrom: conflict.ours_rev === null ? undefined : lineageOf(authors.get(conflict.ours_rev)!, null)
+  }))
+  const branch = proposal.branch ?? { ...mainOf(domain), staged: (yield* revisions.pendingIn(proposal.id))[0]!.rev }
+  const { approvers, unmet } = yield* standingOf(domain, proposal)
+  return {
+    proposal,
+    content: { diff: yield* pipeline.diff(domain, branch, page), openConflicts, conflicts, approvers, unmet }
+  }
+}, inTransaction)
+
+export const approve = Effect.fnUntraced(function* (review: Review) {
+  const { domain, proposal } = yield* openProposal(review)
+  const { approvers, content, unmet } = yield* standingOf(domain, proposal, review.actor)
+  if (!approvers.includes(review.actor)) {
+    return yield* refuse(
+      `${review.actor} cannot approve Proposal ${proposal.id}: authors and viewers do not count. Ask someone else.`
+    )
+  }
+  yield* (yield* Proposals).approve(domain, proposal.id, review.actor, content)
+  return { approvers, unmet }
+}, inTransaction)
+
+export const resolve = Effect.fnUntraced(function* (
+  review: Review,
+  number: number | undefined,
+  choice: "ours" | "theirs" | { readonly value: string }
+) {
+  const conflicts = yield* Conflicts
+  const { domain, proposal } = yield* openProposal(review)
+  const open = yield* (yield* CommitPipeline).weigh(domain, proposal)
+  const conflict = number === undefined ? undefined : yield* conflicts.get(proposal.id, number)
+  if (number !== undefined && conflict === undefined) {
+    return yield* refuse(`Proposal ${proposal.id} has no Conflict ${number} now. See proposals show.`)
+  }
+
+  let value = null
+  if (typeof choice === "object") {
+    const attribute = conflict && subjectOf(domain, conflict).attribute
+    if (attribute === undefined) {
+      return yield* refuse("--value settles one Conflict about one value. Name such a Conflict, or use --take.")
+    }
+    value = yield* Effect.mapError(typedValue(attribute, choice.value), refuse)
+  }
+  const take = typeof choice === "object" ? "value" : choice
+  const resolved = yield* conflicts.decide(proposal.id, number, { take, value, resolver: review.actor })
+  if (resolved > 0) {
+    yield* (yield* Audit).append(domain, review.actor, "proposal.resolve", {
+      proposal: proposal.id,
+      conflict: number ?? null,
+      take,
+      resolved
+    })
+  }
+  return { resolved, open: conflict === undefined ? 0 : open - Number(conflict.take === null) }
+}, inTransaction)
+
+const mergeLocked = Effect.fnUntraced(function* (review: Review) {
+  const pipeline = yield* CommitPipeline
+  const { domain, proposal } = yield* openProposal(review)
+  const { approvers, unmet } = yield* standingOf(domain, proposal, review.actor)
+  if (unmet.length > 0) {
+    const note = approvers.includes(review.actor) ? "" : ` ${review.actor} does not count, as an author or a viewer.`
+    return yield* refuse(
+      `Proposal ${proposal.id} needs ${unmet.map(({ needs }) => needs).join(", and ")}.${note} See proposals approve.`
+    )
+  }
+  const { conflicts, revision } = yield* pipeline.merge(domain, proposal, review.actor)
+  if (conflicts > 0) {
+    return yield* refuse(
+      `Proposal ${proposal.id} has ${counted(conflicts, "open Conflict")}, so nothing was merged. See proposals show, and proposals resolve.`
+    )
+  }
+  yield* (yield* Proposals).markMerged(domain, proposal.id, review.actor, revision)
+  if (proposal.branch !== null) {
+    // The branch starts again from main, which now has its changes.
+    yield* pipeline.clear(domain, { branch: proposal.branch.id })
+    yield* (yield* Branches).rebase(proposal.branch, yield* (yield* Revisions).newestLanding(domain))
+  }
+  return revision
+}, inTransaction)
+
+export const merge = Effect.fnUntraced(function* (review: Review) {
+  // A run that is under way has compared its rows with those that this would replace.
+  const { source } = yield* (yield* Proposals).get(yield* (yield* Catalog).domain(review.domain), review.proposal)
+  if (source !== null && !(yield* (yield* Database).tryLock(sourceLock(source.id)))) {
+    return yield* new SourceBusy({ source: source.name })
+  }
+  return yield* mergeLocked(review)
+}, Effect.scoped)
+
+export const close = Effect.fnUntraced(function* (review: Review) {
+  const { domain, proposal } = yield* openProposal(review)
+  yield* (yield* CommitPipeline).clear(domain, { proposal: proposal.id })
+  yield* (yield* Proposals).close(domain, proposal.id, review.actor, "A person closed it.")
+}, inTransaction)

@@ -1,0 +1,71 @@
+import * as Command from "@effect/cli/Command"
+import * as Effect from "effect/Effect"
+import { Branches } from "../../../services/Branches.js"
+import { Catalog } from "../../../services/Catalog.js"
+import { Reviews } from "../../../services/Reviews.js"
+import { counted } from "../../../src/text/phrases.js"
+import { group } from "../commandTree.js"
+import { confirm } from "../confirm.js"
+import { ExistingStore } from "../environment.js"
+import { printJson } from "../json.js"
+import { actor, argument, domain, flag, json, page } from "../options.js"
+import { print } from "../output.js"
+import { table } from "../table.js"
+import { describeCounts } from "../views/edited.js"
+import { diffJson, diffLines } from "../views/review.js"
+
+const ofBranch = { domain, branch: argument("BRANCH", "The branch's name."), json }
+
+const list = Command.make("list", { domain, json }, ({ domain, json }) =>
+  Effect.gen(function* () {
+    const all = yield* (yield* Branches).list(yield* (yield* Catalog).domain(domain))
+    const rows = all.map(({ base, name, staged }) => ({
+      name,
+      type: staged !== undefined ? "source" : base === null ? "default" : "overlay",
+      base_revision: base
+    }))
+    yield* json
+      ? printJson(rows)
+      : print(
+          table(
+            ["name", "type", "base"],
+            rows.map(({ base_revision, name, type }) => [name, type, base_revision])
+          )
+        )
+  }).pipe(Effect.provide(ExistingStore))
+).pipe(Command.withDescription("Print a Domain's branches."))
+
+const create = Command.make("create", { ...ofBranch, actor }, (options) =>
+  Effect.gen(function* () {
+    const { base, name } = yield* (yield* Reviews).createBranch(options)
+    yield* options.json
+      ? printJson({ name, base_revision: base })
+      : print([`Created ${name} from main at Revision ${base}.`])
+  }).pipe(Effect.provide(ExistingStore))
+).pipe(Command.withDescription("Start a branch from main."))
+
+const diff = Command.make("diff", { ...ofBranch, page }, (options) =>
+  Effect.gen(function* () {
+    const found = yield* (yield* Reviews).diffBranch(options, options.page)
+    yield* options.json ? printJson(diffJson(found)) : print([describeCounts(found), ...diffLines(found, options.page)])
+  }).pipe(Effect.provide(ExistingStore))
+).pipe(Command.withDescription("Print what a branch changed since its base."))
+
+const remove = Command.make(
+  "delete",
+  { ...ofBranch, yes: flag("yes", "Do not ask about unmerged changes."), actor },
+  (options) =>
+    Effect.gen(function* () {
+      const reviews = yield* Reviews
+      const { added, changed, removed } = yield* reviews.diffBranch(options, { offset: 0, limit: 0 })
+      const unmerged = added + changed + removed
+      yield* confirm(
+        options.yes || unmerged === 0,
+        `${options.branch} has ${counted(unmerged, "unmerged change")}, which would be gone for good.`
+      )
+      yield* reviews.deleteBranch(options)
+      yield* options.json ? printJson({ deleted: options.branch }) : print([`Deleted ${options.branch}.`])
+    }).pipe(Effect.provide(ExistingStore))
+).pipe(Command.withDescription("Delete a branch."))
+
+export const branches = group("branches", "Prepare changes apart from main.", [list, create, diff, remove])

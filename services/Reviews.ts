@@ -1,0 +1,73 @@
+import type { SqlError } from "@effect/sql/SqlError"
+import * as Context from "effect/Context"
+import * as Data from "effect/Data"
+import type * as Effect from "effect/Effect"
+import type { UnmetRule } from "../src/merge/approvals.js"
+import type { NotFound } from "../src/schema/lookup.js"
+import type { Attribute, Branch, Kind } from "../src/schema/model.js"
+import type { BranchRefused } from "./Branches.js"
+import type { Diff, LandingError, Page } from "./CommitPipeline.js"
+import type { StoredConflict } from "./Conflicts.js"
+import type { Proposal } from "./Proposals.js"
+import type { Lineage } from "./Revisions.js"
+import type { SourceBusy } from "./Synchronizer.js"
+
+export class ReviewRefused extends Data.TaggedError("ReviewRefused")<{ readonly message: string }> {}
+
+export interface Review {
+  readonly domain: string
+  readonly proposal: number
+  readonly actor: string
+}
+
+export interface BranchAction {
+  readonly domain: string
+  readonly branch: string
+  readonly actor: string
+}
+
+export interface ShownConflict extends Omit<StoredConflict, "kind" | "attribute"> {
+  readonly kind: Kind
+  readonly attribute: Attribute | undefined
+  readonly oursFrom: Lineage | undefined
+}
+
+export interface Standing {
+  readonly approvers: ReadonlyArray<string>
+  readonly unmet: ReadonlyArray<UnmetRule>
+}
+
+export interface ProposalView {
+  readonly proposal: Proposal
+  /** Only an open Proposal has it. */
+  readonly content?: Standing & {
+    readonly diff: Diff
+    readonly openConflicts: number
+    readonly conflicts: ReadonlyArray<ShownConflict>
+  }
+}
+
+type Result<A, E = never> = Effect.Effect<A, E | ReviewRefused | NotFound | SqlError>
+
+/** What people do with branches and Proposals. Each call weighs against `main` as it is at that moment. */
+export class Reviews extends Context.Tag("Reviews")<
+  Reviews,
+  {
+    readonly createBranch: (action: BranchAction) => Result<Branch, BranchRefused>
+    readonly diffBranch: (action: Omit<BranchAction, "actor">, page: Page) => Result<Diff>
+    /** Its unmerged changes are gone for good, and its open Proposal is closed. */
+    readonly deleteBranch: (action: BranchAction) => Result<void>
+    readonly open: (action: BranchAction, title: string | undefined) => Result<number>
+    readonly show: (review: Omit<Review, "actor">, page: Page) => Result<ProposalView>
+    readonly approve: (review: Review) => Result<Standing>
+    /** Without a number, every open Conflict. The Proposal stays open. */
+    readonly resolve: (
+      review: Review,
+      conflict: number | undefined,
+      choice: "ours" | "theirs" | { readonly value: string }
+    ) => Result<{ readonly resolved: number; readonly open: number }>
+    /** Counts as the merger's approval. The Revision is null when `main` has all of it already. */
+    readonly merge: (review: Review) => Result<number | null, SourceBusy | LandingError>
+    readonly close: (review: Review) => Result<void>
+  }
+>() {}

@@ -1,0 +1,55 @@
+import type { Value } from "../values/encodings.js"
+
+/** Where a value was set: its Revision and, for a Source's value, the line. */
+export type Setter = readonly [rev: number, line: number | null]
+
+/** Only a Source's values have a line. */
+export const isFromFile = ([, line]: Setter): boolean => line !== null
+
+/** A Record as readers see it. Both lists are in the order of its Kind's Attributes. */
+export interface Shown {
+  readonly values: ReadonlyArray<Value>
+  /** Undefined for an Attribute that nobody has set. */
+  readonly setters: ReadonlyArray<Setter | undefined>
+}
+
+/** A Record as one Source wrote it. */
+export interface Written {
+  readonly values: ReadonlyArray<Value>
+  readonly setter: Setter
+  /** Readers see this very row: nobody else has had a say in the Record. */
+  readonly isShown: boolean
+}
+
+/** All that `main` holds under one key. */
+export interface RecordState {
+  readonly key: string
+  readonly shown: Shown | undefined
+  /** By the Source's number. A Record that someone deleted keeps these, and so stays deleted. */
+  readonly written: ReadonlyMap<number, Written>
+}
+
+/** What readers are to see under a key from now on. No record means a removal. */
+export interface Composed {
+  readonly key: string
+  readonly record: Shown | undefined
+  readonly line?: number | null
+}
+
+export const emptyRecord = (attributes: number): Shown => ({
+  values: new Array<Value>(attributes).fill(null),
+  setters: new Array<undefined>(attributes).fill(undefined)
+})
+
+export const withValue = (
+  { setters, values }: Shown,
+  position: number,
+  value: Value,
+  setter: Setter | undefined
+): Shown => ({
+  values: values.with(position, value),
+  setters: setters.with(position, setter)
+})
+
+export const isSameRecord = (one: Shown | undefined, other: Shown | undefined): boolean =>
+  one === other || JSON.stringify(one) === JSON.stringify(other)

@@ -1,0 +1,69 @@
+import type { Attribute, Model, Source } from "../schema/model.js"
+import type { Value } from "../values/encodings.js"
+
+/** Who made a Revision. */
+export interface Author {
+  readonly origin: string
+  readonly actor: string
+  /** The number of its Source. */
+  readonly source: number | null
+  readonly time: string
+}
+
+export interface Dispute {
+  /** Undefined when it is about the whole Record. */
+  readonly attribute: Attribute | undefined
+  readonly ours: { readonly value: Value; readonly author: Author | undefined }
+  readonly theirs: { readonly value: Value; readonly author: Author }
+}
+
+export interface Ruling {
+  readonly side: "ours" | "theirs"
+  readonly policy: "local_edits" | "authority" | "ranking" | "newest_wins"
+}
+
+const folded = (text: string): string => text.trim().replace(/\s+/g, " ").toLowerCase()
+
+/** Two Sources that differ only in case or spacing do not disagree. */
+export const isSameClaim = ({ attribute, ours, theirs }: Dispute): boolean =>
+  (attribute?.type.name === "string" || attribute?.type.name === "text") &&
+  typeof ours.author?.source === "number" &&
+  ours.value !== null &&
+  theirs.value !== null &&
+  folded(ours.value) === folded(theirs.value)
+
+const rankOf = (model: Model, { actor, origin, source }: Author): number => {
+  const { definition, name } = model.sources.find(({ number }) => number === source) ?? {}
+  const labels =
+    source === null
+      ? [origin, `principal:${actor}`, "principal:*"]
+      : [origin, `source:${name}`, `source:${definition?.id}`, "source:*"]
+  const rank = model.settings.merge_policy.authority.findIndex((label) => labels.includes(label))
+  return rank < 0 ? Infinity : rank
+}
+
+/** The Domain's own `merge_policy`, between the authors of two values. */
+export const rankValues = (model: Model, ours: Author | undefined, theirs: Author | undefined): Ruling | undefined => {
+  if (ours === undefined || theirs === undefined) return undefined
+  const [ourRank, theirRank] = [rankOf(model, ours), rankOf(model, theirs)]
+  if (ourRank !== theirRank) return { side: ourRank < theirRank ? "ours" : "theirs", policy: "ranking" }
+  return model.settings.merge_policy.newest_wins
+    ? { side: ours.time > theirs.time ? "ours" : "theirs", policy: "newest_wins" }
+    : undefined
+}
+
+/** How a Source's Conflict is settled without a person, if it is. The most specific rule comes first. */
+export const ruleOn = (model: Model, source: Source, { attribute, ours, theirs }: Dispute): Ruling | undefined => {
+  const { local_edits, target_branch_policy } = source.definition
+  const rival = model.sources.find(({ number }) => number === ours.author?.source)
+  const isBySource = typeof ours.author?.source === "number"
+  const authority = attribute?.definition.authority
+  if (authority === source.name && (isBySource || target_branch_policy.merge_policy === "auto_with_authority")) {
+    return { side: "theirs", policy: "authority" }
+  }
+  if (authority !== undefined && authority === rival?.name) return { side: "ours", policy: "authority" }
+  if (local_edits !== "review") {
+    return { side: local_edits === "keep" && !isBySource ? "ours" : "theirs", policy: "local_edits" }
+  }
+  return attribute && rankValues(model, ours.author, theirs.author)
+}

@@ -1,0 +1,67 @@
+import type { MappingPlan } from "../mapping/plan.js"
+import type { Kind, Model, Source } from "../schema/model.js"
+import { type Author, isSameClaim, ruleOn, type Ruling } from "./policies.js"
+import { emptyRecord, type RecordState, type Setter, type Shown } from "./RecordState.js"
+import type { Conflict, Sides } from "./threeWay.js"
+
+export interface SourceView {
+  readonly model: Model
+  readonly kind: Kind
+  readonly source: Source
+  readonly plan: MappingPlan
+  readonly authorOf: (rev: number) => Author
+  /** The Revision that the Source's rows are staged under. */
+  readonly rev: number
+}
+
+/** How a Source's fresh row meets a Record that others have had a say in. No fresh row means that upstream removed it. */
+export const sourceCases = ({
+  authorOf,
+  kind,
+  model,
+  plan,
+  rev,
+  source
+}: SourceView): ((
+  state: RecordState,
+  fresh: Shown | undefined
+) => {
+  readonly sides: Sides
+  readonly rule: (conflict: Conflict) => Ruling | "ours" | undefined
+}) => {
+  const { attributes } = kind
+  const scope = plan.fields.map(({ attribute }) => attributes.indexOf(attribute))
+  const rivals = model.sources
+    .filter((other) => other !== source && other.definition.target_kind === kind.name)
+    .map(({ number }) => number)
+  const isByPerson = (setter: Setter): boolean => authorOf(setter[0]).source === null
+  // What a Source left behind when it was dropped is its successor's to change.
+  const isTheirs = (setter: Setter): boolean => !isByPerson(setter) && !rivals.includes(authorOf(setter[0]).source!)
+
+  return ({ shown, written }, fresh) => {
+    const isHeldByRival = rivals.some((rival) => written.has(rival))
+    // A Record goes only when the last Source that holds it drops it, and one that a person deleted stays deleted for a newcomer too.
+    const own = written.get(source.number)?.values
+    const base =
+      fresh === undefined
+        ? isHeldByRival
+          ? undefined
+          : own
+        : (own ?? (isHeldByRival && shown === undefined ? emptyRecord(attributes.length).values : undefined))
+    const rule = ({ position }: Conflict): Ruling | "ours" | undefined => {
+      const attribute = position === undefined ? undefined : attributes[position]
+      const setter = position === undefined ? undefined : shown?.setters[position]
+      if (attribute?.link !== undefined && isByPerson(setter!)) return "ours"
+      const dispute = {
+        attribute,
+        ours: { value: shown?.values[position ?? -1] ?? null, author: setter && authorOf(setter[0]) },
+        theirs: { value: fresh?.values[position ?? -1] ?? null, author: authorOf(rev) }
+      }
+      return isSameClaim(dispute) ? "ours" : ruleOn(model, source, dispute)
+    }
+    return {
+      sides: { attributes, base, ours: shown, theirs: fresh, scope, isTheirs, isWorthKeeping: isByPerson },
+      rule
+    }
+  }
+}

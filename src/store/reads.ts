@@ -1,0 +1,69 @@
+/** The queries that give a Kind's Records on a branch, now or as of a landing. */
+import type { Relation } from "../schema/links.js"
+import { type Branch, type Domain, keyAttributes, type Kind } from "../schema/model.js"
+import { sqlType } from "../values/encodings.js"
+import { plainKey } from "./indexes.js"
+import { tablesOf } from "./tables.js"
+
+const storedColumns = (kind: Kind): string => ["dead", "key", ...kind.attributes.map(({ column }) => column)].join(", ")
+
+export const isOfBranch = (branch: number): string =>
+  `rev = ANY (ARRAY(SELECT id FROM lorebase.revisions WHERE branch_id = ${branch}))`
+
+/** A branch's own rows. On an overlay, a removal is among them as a dead row. */
+export const ownRows = (
+  domain: Domain,
+  kind: Kind,
+  branch: Pick<Branch, "id" | "staged">,
+  landing?: number
+): string => {
+  const { isLanded, live, past } = tablesOf(domain, kind)
+  const select = `SELECT ${storedColumns(kind)}`
+  if (branch.staged !== undefined) return `${select} FROM ${live} WHERE rev = ${branch.staged}`
+  const current = `${select} FROM ${live} c WHERE shown AND ${isLanded("c", branch.id)}`
+  // An overlay's few rows are found through the index on their Revisions.
+  if (landing === undefined) {
+    return branch.id === domain.mainBranch ? current : `${current} AND ${isOfBranch(branch.id)}`
+  }
+  return `${current} AND (rev IN (
+      SELECT id FROM lorebase.revisions WHERE domain_id = ${domain.id} AND kind_number = ${kind.number} AND landing > ${landing}
+    )) IS FALSE
+    UNION ALL
+    ${select} FROM ${past} WHERE branch = ${branch.id} AND since <= ${landing} AND until > ${landing}`
+}
+
+export const recordRows = (domain: Domain, kind: Kind, branch: Branch, landing: number | undefined): string => {
+  const own = ownRows(domain, kind, branch, landing)
+  if (branch.base === null && branch.staged === undefined) return own
+  const base = ownRows(
+    domain,
+    kind,
+    { id: domain.mainBranch },
+    branch.base === null ? landing : Math.min(branch.base, landing ?? Infinity)
+  )
+  return `SELECT * FROM (${own}) own WHERE NOT dead
+    UNION ALL
+    SELECT * FROM (${base}) base WHERE NOT EXISTS (SELECT FROM (${own}) own WHERE own.key = base.key)`
+}
+
+/** A FROM clause that joins each Link's Records as `f` and `t`. A Link to a Record that has not arrived is left out. */
+export const linksFrom = (
+  domain: Domain,
+  { attribute, from, link, to }: Relation,
+  branch: Branch,
+  landing: number | undefined
+): string => {
+  const parts = keyAttributes(to)
+  const leadsTo =
+    plainKey(to) !== undefined
+      ? "t.key = link.target"
+      : parts
+          .map(
+            ({ column, type }, part) =>
+              `t.${column} = ${parts.length === 1 ? "link.target" : `(link.target::jsonb ->> ${part})::${sqlType(type)}`}`
+          )
+          .join(" AND ")
+  return `(${recordRows(domain, from, branch, landing)}) f
+    CROSS JOIN LATERAL (SELECT ${link.isSet ? `unnest(f.${attribute.column})` : `f.${attribute.column}`} AS target) link
+    JOIN (${recordRows(domain, to, branch, landing)}) t ON ${leadsTo}`
+}
