@@ -55,6 +55,7 @@ for (const signal of ["SIGINT", "SIGTERM"] as const) {
 process.stdout.on("error", () => undefined)
 
 const exit = await Effect.runPromiseExit(program, { signal: interruption.signal })
-if (Exit.isFailure(exit) && interruption.signal.aborted)
+if (Exit.isFailure(exit) && interruption.signal.aborted) {
   process.stderr.write("Stopped. What had not landed was discarded.\n")
+}
 process.exitCode = Exit.isSuccess(exit) ? exit.value : statusIfInterrupted
