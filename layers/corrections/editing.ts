@@ -19,6 +19,8 @@ export interface Editing extends Omit<Amendment, "write"> {
   ) => Effect.Effect<void, SqlError>
 }
 
+export type EditingNeeds = Database | Catalog | Branches | CommitPipeline
+
 export const orRefuse = <A>(result: Either.Either<A, string>): Effect.Effect<A, EditRefused> =>
   Effect.mapError(result, (message) => new EditRefused({ message }))
 
@@ -28,11 +30,7 @@ export const editing = <E, E2, R>(
   kindIn: (domain: Domain) => Effect.Effect<Kind, E2, R>,
   summary: object,
   edit: (editing: Editing) => Effect.Effect<void, E>
-): Effect.Effect<
-  Edited,
-  E | E2 | EditRefused | NotFound | LandingError,
-  R | Database | Catalog | Branches | CommitPipeline
-> =>
+): Effect.Effect<Edited, E | E2 | EditRefused | NotFound | LandingError, R | EditingNeeds> =>
   Effect.flatMap(Database, (database) =>
     Effect.gen(function* () {
       const domain = yield* (yield* Catalog).locked(where.domain)

@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
-import { type Corrections, type RecordEdit } from "../../services/Corrections.js"
+import { type Corrections, type Edited, type RecordEdit } from "../../services/Corrections.js"
 import { storedKey, typedKeyParts } from "../../src/history/typedKey.js"
 import { corrected, positionNamed, restored, typedValue } from "../../src/merge/corrections.js"
 import type { RecordState, Shown } from "../../src/merge/RecordState.js"
@@ -8,7 +8,7 @@ import { findRelation, linkValue, targetsIn } from "../../src/schema/links.js"
 import { findKind, type NotFound } from "../../src/schema/lookup.js"
 import type { Domain, Kind } from "../../src/schema/model.js"
 import { quoted } from "../../src/text/phrases.js"
-import { type Editing, editing, orRefuse } from "./editing.js"
+import { type Editing, editing, type EditingNeeds, orRefuse } from "./editing.js"
 
 type Change = (
   context: Editing & { readonly state: RecordState; readonly parts: ReadonlyArray<string> }
@@ -36,10 +36,16 @@ const missing = (kind: Kind, key: string) => Either.left(`${kind.name} has no Re
 
 const named = (edit: RecordEdit) => (domain: Domain) => findKind(domain, edit.kind)
 
-type Operations = typeof Corrections.Service
+type Service = typeof Corrections.Service
 
-export const recordEdits = {
-  set: (...[edit, values]: Parameters<Operations["set"]>) =>
+type RecordEdits = {
+  readonly [Name in "set" | "delete" | "reset" | "link"]: (
+    ...args: Parameters<Service[Name]>
+  ) => Effect.Effect<Edited, Effect.Effect.Error<ReturnType<Service[Name]>>, EditingNeeds>
+}
+
+export const recordEdits: RecordEdits = {
+  set: (edit, values) =>
     editOne(edit, named(edit), "set", ({ kind, parts, rev, state }) =>
       Either.all(
         values.map(([name, text]) =>
@@ -50,12 +56,12 @@ export const recordEdits = {
       ).pipe(Either.flatMap((assignments) => corrected(kind, state.shown, parts, new Map(assignments), [rev, null])))
     ),
 
-  delete: (...[edit]: Parameters<Operations["delete"]>) =>
+  delete: (edit) =>
     editOne(edit, named(edit), "delete", ({ kind, state }) =>
       state.shown === undefined ? missing(kind, edit.key) : Either.right(undefined)
     ),
 
-  reset: (...[edit, names]: Parameters<Operations["reset"]>) =>
+  reset: (edit, names) =>
     editOne(edit, named(edit), "reset", ({ domain, kind, state }) =>
       state.shown === undefined && state.written.size === 0
         ? missing(kind, edit.key)
@@ -64,7 +70,7 @@ export const recordEdits = {
           )
     ),
 
-  link: (...[edit, action]: Parameters<Operations["link"]>) =>
+  link: (edit, action) =>
     editOne(
       { ...edit, key: edit.from },
       (domain) => Either.map(findRelation(domain, edit.relation), ({ from }) => from),

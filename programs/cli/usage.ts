@@ -26,9 +26,13 @@ const separated = Effect.fnUntraced(function* (command: AnyCommand, words: Reado
       return yield* new UsageError({
         message: `There is no option ${name}. ${suggestion(name, [...takesValue.keys()])}`
       })
-    } else if (!takesValue.get(name) || word !== name) options.push(word)
-    else if (rest.length > 0) options.push(word, rest.shift()!)
-    else return yield* new UsageError({ message: `${name} needs a value.` })
+    } else if (!takesValue.get(name)) options.push(word)
+    else {
+      const value = word === name ? rest.shift() : word.slice(name.length + 1)
+      if (value === undefined) return yield* new UsageError({ message: `${name} needs a value.` })
+      // The parser reads a repeated option only as two words, and a value like an option only after `=`.
+      options.push(...(value.startsWith("-") ? [`${name}=${value}`] : [name, value]))
+    }
   }
   return [...options, "--", ...values]
 })

@@ -30,6 +30,6 @@ const verify = Command.make("verify", { domain: Args.optional(domain), json }, (
       })
     }
   }).pipe(Effect.provide(ExistingStore))
-).pipe(Command.withDescription("Recompute the audit chains, and name the first entry that does not fit."))
+).pipe(Command.withDescription("Recompute the audit chains, and name the first bad entry."))
 
 export const audit = group("audit", "Check the audit chains.", [verify])

@@ -107,4 +107,4 @@ export const init = Command.make("init", config, ({ actor, file, format, json, k
     )
     yield* suggestNext("sync", domain, source)
   }).pipe(Effect.provide(processSettings(true)))
-).pipe(Command.withDescription("Make a CSV file a Source: infer its types and key, write the schema and apply it."))
+).pipe(Command.withDescription("Make a CSV file a Source, with inferred types and key."))
