@@ -4,7 +4,6 @@ import * as Effect from "effect/Effect"
 import type { CommitPipeline } from "../../services/CommitPipeline.js"
 import type { Proposal } from "../../services/Proposals.js"
 import type { Domain } from "../../src/schema/model.js"
-import { isOfBranch } from "../../src/store/reads.js"
 import { tablesOf } from "../../src/store/tables.js"
 import { weighBranch } from "./branchMerge.js"
 import { diffOf, stagedDraft } from "./diffing.js"
@@ -70,7 +69,7 @@ export const reviewOperations = (store: Store): Omit<typeof CommitPipeline.Servi
       )) {
         const { live, past } = tablesOf(domain, { number })
         yield* sql.unsafe(`
-          WITH gone AS (DELETE FROM ${live} WHERE ${isOfBranch(rows.branch)} RETURNING key)
+          WITH gone AS (DELETE FROM ${live} WHERE branch = ${rows.branch} RETURNING key)
           DELETE FROM ${past} WHERE key IN (SELECT key FROM gone) AND branch = ${rows.branch}`)
       }
     })

@@ -67,6 +67,7 @@ export const weighStaged = (
     const counts = { contested: 0, waiting: 0 }
     const read = rowReader(kind.attributes.map(({ type }) => type))
     const waitingRev = yield* Effect.cached(revisions.split(rev))
+    // The sum keeps the planner off the index on rev, which would scan all staged rows for each batch.
     const restage = (assignment: string, keys: ReadonlyArray<string>) =>
       sql.unsafe(`UPDATE ${live} SET ${assignment} WHERE key = ANY ($1::text[]) AND rev + 0 = ${rev}`, [keys])
 

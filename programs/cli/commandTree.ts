@@ -52,7 +52,8 @@ export const infoOf = (command: AnyCommand): CommandInfo => {
         }))
       : []
   )
-  const isOptional = (term: string) => plain(Usage.getHelp(Command.getUsage(command))).includes(`[${term}]`)
+  const isOptional = (term: string) =>
+    plain(Usage.getHelp(Command.getUsage(command))).includes(`[${term}]`) || term.endsWith("...")
   return {
     description: plain(blocks.find(HelpDoc.isParagraph) ?? HelpDoc.empty),
     arguments: parameters

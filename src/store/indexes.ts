@@ -15,10 +15,10 @@ export const plainKey = (kind: Kind): Attribute | undefined => {
 }
 
 /** The indexes on a Kind's `live` table. None is unique, because a staged row shares its key with the one it replaces. */
-export const indexesOf = ({ indexPrefix, live }: KindTables, kind: Kind): Array<Index> => {
-  const index = (suffix: string, columns: string, method = "btree"): Index => ({
+export const indexesOf = ({ indexPrefix, live, mainBranch }: KindTables, kind: Kind): Array<Index> => {
+  const index = (suffix: string, columns: string, method = "btree", condition = "true"): Index => ({
     name: `${indexPrefix}_${suffix}`,
-    statement: `CREATE INDEX IF NOT EXISTS ${indexPrefix}_${suffix} ON ${live} USING ${method} (${columns})`
+    statement: `CREATE INDEX IF NOT EXISTS ${indexPrefix}_${suffix} ON ${live} USING ${method} (${columns}) WHERE ${condition}`
   })
   const keyColumns = keyAttributes(kind).map(({ column }) => column)
   // A new column has the highest number so far, so retyping any part gives the index a new name.
@@ -26,6 +26,7 @@ export const indexesOf = ({ indexPrefix, live }: KindTables, kind: Kind): Array<
   return [
     index("key", "key"),
     index("rev", "rev"),
+    index("overlays", "branch, key", "btree", `branch <> ${mainBranch}`),
     ...(plainKey(kind) === undefined ? [index(`parts_${newestKeyColumn}`, keyColumns.join(", "))] : []),
     ...kind.attributes.filter(hasIndex).map((attribute) => {
       const method = hasOrderedIndex(attribute) ? "btree" : "hash"

@@ -7,9 +7,6 @@ import { tablesOf } from "./tables.js"
 
 const storedColumns = (kind: Kind): string => ["dead", "key", ...kind.attributes.map(({ column }) => column)].join(", ")
 
-export const isOfBranch = (branch: number): string =>
-  `rev = ANY (ARRAY(SELECT id FROM lorebase.revisions WHERE branch_id = ${branch}))`
-
 /** A branch's own rows. On an overlay, a removal is among them as a dead row. */
 export const ownRows = (
   domain: Domain,
@@ -21,10 +18,7 @@ export const ownRows = (
   const select = `SELECT ${storedColumns(kind)}`
   if (branch.staged !== undefined) return `${select} FROM ${live} WHERE rev = ${branch.staged}`
   const current = `${select} FROM ${live} c WHERE shown AND ${isLanded("c", branch.id)}`
-  // An overlay's few rows are found through the index on their Revisions.
-  if (landing === undefined) {
-    return branch.id === domain.mainBranch ? current : `${current} AND ${isOfBranch(branch.id)}`
-  }
+  if (landing === undefined) return current
   return `${current} AND (rev IN (
       SELECT id FROM lorebase.revisions WHERE domain_id = ${domain.id} AND kind_number = ${kind.number} AND landing > ${landing}
     )) IS FALSE

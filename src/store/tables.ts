@@ -11,6 +11,7 @@ export interface KindTables {
   readonly past: string
   /** Starts the names of the indexes on `live`. */
   readonly indexPrefix: string
+  readonly mainBranch: number
   /** The condition under which a row of `live`, by its alias, is a Record that readers of `main` see. */
   readonly isCurrent: (alias: string) => string
   /** The same for any landed row of a branch, by default `main`: hidden ones and removals too. */
@@ -27,6 +28,7 @@ export const tablesOf = (domain: Pick<Domain, "id" | "mainBranch">, kind: Pick<K
     live: `lorebase.live_${domain.id}_${kind.number}`,
     past: `lorebase.past_${domain.id}_${kind.number}`,
     indexPrefix: `live_${domain.id}_${kind.number}`,
+    mainBranch: domain.mainBranch,
     isLanded,
     isCurrent: (row) => `${row}.shown AND NOT ${row}.dead AND ${isLanded(row)}`
   }

@@ -54,20 +54,8 @@ export const diffJson = ({ page, ...counts }: Diff): object => ({
   }))
 })
 
-export const conflictLines = ({
-  attribute,
-  base,
-  kind,
-  label,
-  number,
-  ours,
-  oursFrom,
-  resolver,
-  take,
-  theirs,
-  type,
-  value
-}: ShownConflict): Array<string> => {
+export const conflictLines = (conflict: ShownConflict): Array<string> => {
+  const { attribute, base, kind, label, number, ours, oursFrom, resolver, take, theirs, type, value } = conflict
   const absent = attribute === undefined ? "(deleted)" : "(none)"
   return [
     `Conflict ${number} (${type}): ${kind.name} ${cellText(label)}${attribute === undefined ? "" : `, ${attribute.name}`}`,
@@ -78,20 +66,8 @@ export const conflictLines = ({
   ]
 }
 
-export const conflictJson = ({
-  attribute,
-  base,
-  kind,
-  label,
-  number,
-  ours,
-  oursFrom,
-  resolver,
-  take,
-  theirs,
-  type,
-  value
-}: ShownConflict): object => {
+export const conflictJson = (conflict: ShownConflict): object => {
+  const { attribute, base, kind, label, number, ours, oursFrom, resolver, take, theirs, type, value } = conflict
   const typed = (text: Value) => jsonValue(attribute?.type ?? { name: "json" }, text)
   return {
     number,

@@ -1,0 +1,50 @@
+import { linkSync, mkdtempSync, rmSync } from "node:fs"
+import { tmpdir } from "node:os"
+import { join } from "node:path"
+import { startPostgres } from "../scripts/postgres.js"
+import { psql, scribe } from "./processes.js"
+
+/** A server and a folder, in which Scribe reads input.csv as the Source feed of the Kind Item. */
+export const openWorkspace = async (embedded) => {
+  const folder = mkdtempSync(join(tmpdir(), "scribe-bench-"))
+  const server = await startPostgres({ shared_buffers: "1GB", max_wal_size: "4GB" })
+  const dsn = server.dsn.replace(/postgres$/, "bench")
+  const inFolder = (name) => join(folder, name)
+  const ours = (words, more) => scribe(folder, embedded ? undefined : dsn, words, more)
+  const useFile = (name) => {
+    rmSync(inFolder("input.csv"), { force: true })
+    linkSync(inFolder(name), inFolder("input.csv"))
+  }
+  return {
+    dsn,
+    inFolder,
+    ours,
+    useFile,
+    version: psql(server.dsn, ["-c", "SHOW server_version"]).stdout,
+    /** So that nobody pays for writing out someone else's pages. */
+    settled: (run) => (psql(dsn, ["-c", "CHECKPOINT"]), run()),
+    /** Runs init on a new database. */
+    startAfresh: (file, key) => {
+      psql(server.dsn, ["-c", "DROP DATABASE IF EXISTS bench", "-c", "CREATE DATABASE bench"])
+      for (const name of [".lorebase", "lorebase.yaml", "bench.schema.yaml"])
+        rmSync(inFolder(name), { recursive: true, force: true })
+      useFile(file)
+      return ours([
+        "init",
+        "input.csv",
+        "--domain",
+        "bench",
+        "--kind",
+        "Item",
+        "--source",
+        "feed",
+        "--key",
+        String(key)
+      ])
+    },
+    close: () => {
+      server.stop()
+      rmSync(folder, { recursive: true })
+    }
+  }
+}
