@@ -141,6 +141,13 @@ CREATE TABLE lorebase.approvals (
   PRIMARY KEY (proposal_id, actor)
 );
 
+-- The newest landing when a Proposal's Conflicts were last worked out, and the last number given to one.
+CREATE TABLE lorebase.weighings (
+  proposal_id bigint PRIMARY KEY REFERENCES lorebase.proposals,
+  landing bigint NOT NULL,
+  last_number integer NOT NULL
+);
+
 CREATE TABLE lorebase.conflicts (
   proposal_id bigint REFERENCES lorebase.proposals,
   kind integer,

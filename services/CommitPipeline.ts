@@ -31,13 +31,13 @@ export interface Snapshot {
   readonly input: { readonly name: string; readonly layout: string }
 }
 
-export class UniqueViolated extends Data.TaggedError("UniqueViolated")<{ readonly subject: string }> {
+export class ConstraintBroken extends Data.TaggedError("ConstraintBroken")<{ readonly rule: string }> {
   override get message(): string {
-    return `${this.subject} is unique, and this would leave one value in two Records, so nothing was saved. Change the other Record first.`
+    return `${this.rule}, so nothing was saved. Correct those Records first.`
   }
 }
 
-export type LandingError = UniqueViolated | RevisionDiscarded | SqlError
+export type LandingError = ConstraintBroken | RevisionDiscarded | SqlError
 
 export type Outcome = Pick<
   RunReport,

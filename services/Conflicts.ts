@@ -38,10 +38,13 @@ export class Conflicts extends Context.Tag("Conflicts")<
       kind: number,
       keys: ReadonlyArray<string>
     ) => Effect.Effect<ReadonlyArray<StoredConflict>, SqlError>
-    readonly highestNumber: (proposal: number) => Effect.Effect<number, SqlError>
+    /** No number is given twice, so that a decision typed from an earlier look cannot hit another Conflict. */
+    readonly lastNumber: (proposal: number) => Effect.Effect<number, SqlError>
     readonly save: (proposal: number, conflicts: ReadonlyArray<StoredConflict>) => Effect.Effect<void, SqlError>
     /** Forgets those that this transaction has not saved. */
-    readonly prune: (proposal: number) => Effect.Effect<void, SqlError>
+    readonly finishWeighing: (proposal: number, landing: number, lastNumber: number) => Effect.Effect<void, SqlError>
+    /** How many are open, unless something has landed since they were worked out. */
+    readonly openAsOf: (proposal: number, landing: number) => Effect.Effect<number | undefined, SqlError>
     readonly clear: (proposal: number) => Effect.Effect<void, SqlError>
     /** Open ones first, then by number. */
     readonly page: (

@@ -43,8 +43,11 @@ export class Proposals extends Context.Tag("Proposals")<
       actor: string,
       content: string
     ) => Effect.Effect<void, SqlError>
-    /** Those who approved exactly this content. */
-    readonly approvers: (proposal: number, content: string) => Effect.Effect<ReadonlyArray<string>, SqlError>
+    /** Each counts only while the Proposal still has that content. */
+    readonly approvals: (
+      proposal: number
+    ) => Effect.Effect<ReadonlyArray<{ readonly actor: string; readonly content: string }>, SqlError>
+    readonly dropApprovals: (proposal: number) => Effect.Effect<void, SqlError>
     readonly markMerged: (
       domain: DomainRef,
       proposal: number,

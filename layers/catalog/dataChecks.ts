@@ -3,20 +3,24 @@ import type { SqlClient } from "@effect/sql/SqlClient"
 import type { SqlError } from "@effect/sql/SqlError"
 import * as Effect from "effect/Effect"
 import { type Attribute, type Domain, keyAttributes, type Kind, sameMember } from "../../src/schema/model.js"
-import { hasOrderedIndex, type KindTables, tablesOf, uniqueValue } from "../../src/store/tables.js"
+import { hasOrderedIndex, isNotPending, type KindTables, tablesOf, uniqueValue } from "../../src/store/tables.js"
 import { counted } from "../../src/text/phrases.js"
 import { MAX_INDEXED_BYTES } from "../../src/values/keys.js"
 import type { KindChange } from "./KindChange.js"
 
 const RENAME_HINT = "A rename keeps the id; without one, add it and apply that first."
 
+/** The rows whose values someone would miss: those of people's branches too. */
+export const IS_SHOWN_ANYWHERE = `r.shown AND NOT r.dead AND ${isNotPending("r")}`
+
 const aggregate = (
   sql: SqlClient,
-  { isCurrent, live }: KindTables,
-  expression: string
+  { live }: KindTables,
+  expression: string,
+  condition: string
 ): Effect.Effect<number, SqlError> =>
   Effect.map(
-    sql.unsafe<{ count: number }>(`SELECT ${expression} AS count FROM ${live} r WHERE ${isCurrent("r")} GROUP BY ()`),
+    sql.unsafe<{ count: number }>(`SELECT ${expression} AS count FROM ${live} r WHERE ${condition} GROUP BY ()`),
     ([row]) => row!.count
   )
 
@@ -25,10 +29,11 @@ const findings = (
   change: KindChange,
   attributes: ReadonlyArray<Attribute>,
   expression: (attribute: Attribute) => string,
-  sentence: (subject: string, count: number) => string
+  sentence: (subject: string, count: number) => string,
+  condition = change.isCurrent("r")
 ): Effect.Effect<Array<string>, SqlError> =>
   Effect.forEach(attributes, (attribute) =>
-    Effect.map(aggregate(change.sql, change, expression(attribute)), (count) =>
+    Effect.map(aggregate(change.sql, change, expression(attribute), condition), (count) =>
       count === 0 ? [] : [sentence(`${change.kind.name}.${attribute.name}`, count)]
     )
   ).pipe(Effect.map((sentences) => sentences.flat()))
@@ -38,7 +43,7 @@ export const lossFromDroppedKind = (
   domain: Domain,
   kind: Kind
 ): Effect.Effect<Array<string>, SqlError> =>
-  Effect.map(aggregate(sql, tablesOf(domain, kind), "count(*)"), (count) =>
+  Effect.map(aggregate(sql, tablesOf(domain, kind), "count(*)", IS_SHOWN_ANYWHERE), (count) =>
     count === 0 ? [] : [`Dropping ${kind.name} drops ${counted(count, "Record")}. ${RENAME_HINT}`]
   )
 
@@ -47,7 +52,8 @@ export const lossFromDroppedAttributes = (change: KindChange): Effect.Effect<Arr
     change,
     change.earlier.attributes.filter((attribute) => sameMember(change.kind.attributes, attribute) === undefined),
     ({ column }) => `count(${column})`,
-    (subject, count) => `Dropping ${subject} drops ${counted(count, "value")}. ${RENAME_HINT}`
+    (subject, count) => `Dropping ${subject} drops ${counted(count, "value")}. ${RENAME_HINT}`,
+    IS_SHOWN_ANYWHERE
   )
 
 export const changesKey = ({ earlier, kind }: KindChange): boolean =>

@@ -10,6 +10,7 @@ import { counted } from "../../src/text/phrases.js"
 import { rowReader, sqlType, sqlWriter, type Value } from "../../src/values/encodings.js"
 import { keyEncoder } from "../../src/values/keys.js"
 import { formatType } from "../../src/values/types.js"
+import { IS_SHOWN_ANYWHERE } from "./dataChecks.js"
 import type { KindChange } from "./KindChange.js"
 
 interface Misfits {
@@ -64,10 +65,10 @@ const convertRows = (change: KindChange, conversions: ReadonlyArray<Conversion>,
     return misfits
   })
 
-/** Moves the values of retyped Attributes to their new columns, in history too. Gives a sentence for each loss on `main`. */
+/** Moves the values of retyped Attributes to their new columns, in history too. Gives a sentence for each loss that readers would see. */
 export const retype = (change: KindChange): Effect.Effect<Array<string>, SchemaRefused | SqlError> =>
   Effect.gen(function* () {
-    const { earlier, isCurrent, kind, live, next, past, previous, sql } = change
+    const { earlier, kind, live, next, past, previous, sql } = change
     const conversions = conversionsOf(previous.model, earlier, next.model, kind)
     if (conversions.length === 0) return []
     const touchesKey = ({ to }: Conversion) => keyAttributes(kind).includes(to)
@@ -83,10 +84,10 @@ export const retype = (change: KindChange): Effect.Effect<Array<string>, SchemaR
       : Effect.succeed(0)
 
     const keysBefore = yield* distinctKeys
-    const current = [...(yield* convertRows(change, conversions, live, isCurrent("r")))]
-    // What Sources last wrote, and what branches hold, has to compare with the converted values.
+    const current = [...(yield* convertRows(change, conversions, live, IS_SHOWN_ANYWHERE))]
+    // What Sources last wrote has to compare with the converted values.
     const unseen = [
-      ...(yield* convertRows(change, conversions, live, `${isNotPending("r")} AND NOT (${isCurrent("r")})`))
+      ...(yield* convertRows(change, conversions, live, `${isNotPending("r")} AND NOT (${IS_SHOWN_ANYWHERE})`))
     ]
     const former = [...unseen, ...(yield* convertRows(change, conversions, past, "true"))]
     const lostKey = [...current, ...former].find(([conversion]) => touchesKey(conversion))

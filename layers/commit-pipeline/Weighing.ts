@@ -4,7 +4,7 @@ import type { StoredConflict } from "../../services/Conflicts.js"
 import type { LandedRevision } from "../../services/Revisions.js"
 import { labelOf } from "../../src/history/typedKey.js"
 import type { Ruling } from "../../src/merge/policies.js"
-import type { Shown } from "../../src/merge/RecordState.js"
+import type { Setter, Shown } from "../../src/merge/RecordState.js"
 import { type Conflict, type Merged, type Resolution, type Sides, threeWay } from "../../src/merge/threeWay.js"
 import type { Domain } from "../../src/schema/model.js"
 import { jsonWriter, type Value } from "../../src/values/encodings.js"
@@ -21,6 +21,8 @@ export interface LocalEdit {
   readonly key: string
   readonly conflict: Conflict
   readonly oursRev: number | null
+  /** Their side would remove the Record. */
+  readonly removes: boolean
   /** Undefined for a Conflict that is put to a person for the first time. */
   readonly ruling: Ruling | undefined
 }
@@ -39,6 +41,11 @@ const threeValues = (
   return { base: of(base), ours: of(ours?.values), theirs: of(theirs?.values) }
 }
 
+const contestedSetter = ({ isWorthKeeping, ours }: Sides, { position }: Conflict): Setter | undefined =>
+  position === undefined
+    ? ours?.setters.find((setter, at) => setter && isWorthKeeping(setter, at))
+    : ours!.setters[position]
+
 /** One pass over a Proposal's Records that `main` has changed too: merges each, with the rules and what people decided. */
 export class Weighing {
   disputes = 0
@@ -54,6 +61,16 @@ export class Weighing {
     private readonly proposal: number | undefined,
     readonly purpose: Purpose
   ) {}
+
+  /** Forgets the Conflicts that this pass did not find. */
+  finish(): Effect.Effect<void, SqlError> {
+    const { domain, lastNumber = 0, proposal, purpose, store } = this
+    return purpose === "count"
+      ? Effect.void
+      : Effect.flatMap(store.revisions.newestLanding(domain), (landing) =>
+          store.conflicts.finishWeighing(proposal!, landing, lastNumber)
+        )
+  }
 
   /** Gives the Revisions, by id, that set the Records' values, and those in `more`. */
   authorsOf(
@@ -84,7 +101,7 @@ export class Weighing {
               kind.number,
               cases.map(({ key }) => key)
             )
-      this.lastNumber ??= proposal === undefined ? 0 : yield* store.conflicts.highestNumber(proposal)
+      this.lastNumber ??= proposal === undefined ? 0 : yield* store.conflicts.lastNumber(proposal)
       for (const { resolver, take } of earlier) {
         if (purpose === "merge" && take === "value" && !resolutionRevs.has(resolver!)) {
           resolutionRevs.set(
@@ -100,9 +117,10 @@ export class Weighing {
         const ruling = rule(conflict)
         if (ruling === "ours") return ruling
         this.disputes++
-        const oursRev = conflict.position === undefined ? null : sides.ours!.setters[conflict.position]![0]
+        const oursRev = contestedSetter(sides, conflict)?.[0] ?? null
+        const edit = { key, conflict, oursRev, removes: sides.theirs === undefined }
         if (ruling !== undefined) {
-          if (purpose === "merge") edits.push({ key, conflict, oursRev, ruling })
+          if (purpose === "merge") edits.push({ ...edit, ruling })
           return ruling.side
         }
         const attribute = conflict.position === undefined ? 0 : kind.attributes[conflict.position]!.number
@@ -126,7 +144,7 @@ export class Weighing {
           value,
           resolver
         })
-        if (!holds) edits.push({ key, conflict, oursRev, ruling: undefined })
+        if (!holds) edits.push({ ...edit, ruling: undefined })
         if (take === null) this.openConflicts++
         return take === "value" ? { value, setter: [resolutionRevs.get(resolver!) ?? 0, null] } : (take ?? undefined)
       }

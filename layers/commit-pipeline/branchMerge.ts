@@ -84,7 +84,7 @@ export const weighBranch = (
           )
       )
     }
-    yield* store.conflicts.prune(proposal)
+    yield* weighing.finish()
     return { weighing, drafts }
   })
 

@@ -55,7 +55,12 @@ export const diffOf = (
       const differs = attributes.map(
         (attribute) => `${comparable(attribute, "s")} IS DISTINCT FROM ${comparable(attribute, "c")}`
       )
-      const from = `FROM (${ownRows(domain, kind, branch)}) s LEFT JOIN (${before}) c ON c.key = s.key WHERE ${differs.join(" OR ")}`
+      // Left to itself, the planner would read all of a branch's base to find a few keys in it.
+      const earlier =
+        branch.staged === undefined
+          ? `LATERAL (SELECT * FROM (${before}) b WHERE b.key = s.key LIMIT 1)`
+          : `(${before})`
+      const from = `FROM (${ownRows(domain, kind, branch)}) s LEFT JOIN ${earlier} c ON c.key = s.key WHERE ${differs.join(" OR ")}`
       const [counts] = yield* store.sql.unsafe<typeof total>(`
         SELECT count(*) FILTER (WHERE c.key IS NULL) AS added, count(c.key) FILTER (WHERE NOT s.dead) AS changed,
           count(*) FILTER (WHERE s.dead) AS removed ${from}`)

@@ -1,5 +1,5 @@
 import * as Effect from "effect/Effect"
-import type { LandingError } from "../../services/CommitPipeline.js"
+import { ConstraintBroken, type LandingError } from "../../services/CommitPipeline.js"
 import type { KindDraft } from "./Draft.js"
 import { verifyUnique } from "./uniqueness.js"
 
@@ -11,6 +11,19 @@ export interface Landing {
   readonly replaces: "nothing" | "own" | "anything"
   readonly summary: object
 }
+
+/** A Source's own rows were checked as they were mapped. A merged or restored one may be older than the rule. */
+const verifyRequired = Effect.fnUntraced(function* ({ kind, live, rev, sql }: KindDraft) {
+  for (const { column, name } of kind.attributes.filter(({ definition }) => definition.required)) {
+    const lacking = yield* sql.unsafe(
+      `SELECT FROM ${live} WHERE rev = ${rev} AND shown AND NOT dead AND ${column} IS NULL LIMIT 1`
+    )
+    if (lacking.length > 0)
+      return yield* new ConstraintBroken({
+        rule: `${kind.name}.${name} is required, and this would leave a Record without it`
+      })
+  }
+})
 
 const retireReplacedRows = (draft: KindDraft, landing: number, { branch, replaces }: Landing) =>
   Effect.gen(function* () {
@@ -45,6 +58,7 @@ export const land = (
   Effect.gen(function* () {
     const [{ domain, revisions }] = drafts
     if (landing.branch === domain.mainBranch) yield* Effect.forEach(drafts, verifyUnique)
+    if (landing.replaces === "anything") yield* Effect.forEach(drafts, verifyRequired)
     const number = yield* revisions.land(
       domain,
       [...drafts.map(({ rev }) => rev), ...(landing.along ?? [])],

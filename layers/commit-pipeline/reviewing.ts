@@ -19,6 +19,9 @@ export const reviewOperations = (store: Store): Omit<typeof CommitPipeline.Servi
 
   return {
     weigh: Effect.fn("CommitPipeline.weigh")(function* (domain, proposal) {
+      // Only a landing or a run changes the Conflicts, and a run works them out itself.
+      const known = yield* store.conflicts.openAsOf(proposal.id, yield* revisions.newestLanding(domain))
+      if (known !== undefined) return known
       const { weighing } = yield* proposal.branch === null
         ? weighStaged(yield* draftOf(domain, proposal), proposal.id, "preview")
         : weighBranch(store, domain, proposal.branch, proposal.id, undefined)

@@ -28,7 +28,7 @@ const auditLocalEdits = Effect.fnUntraced(function* (
 ) {
   if (edits.length === 0) return
   const [hash, { actor, run }] = [yield* audit.keyHasher, authors.get(rev)!]
-  const entries = edits.map(({ conflict: { position, type }, key, oursRev, ruling }) => ({
+  const entries = edits.map(({ conflict: { position, type }, key, oursRev, removes, ruling }) => ({
     source: source.name,
     run,
     proposal,
@@ -40,14 +40,7 @@ const auditLocalEdits = Effect.fnUntraced(function* (
     actor: authors.get(oursRev ?? 0)?.actor ?? null,
     mode: source.definition.local_edits,
     resolver: ruling === undefined ? null : `policy:${ruling.policy}`,
-    outcome:
-      ruling === undefined
-        ? "conflict"
-        : ruling.side === "ours"
-          ? "kept"
-          : position === undefined
-            ? "deleted"
-            : "overwritten"
+    outcome: ruling === undefined ? "conflict" : ruling.side === "ours" ? "kept" : removes ? "deleted" : "overwritten"
   }))
   yield* audit.appendAll(domain, actor, "source.local_edit_conflict", entries)
 })
@@ -62,7 +55,7 @@ export const weighStaged = (
   purpose: Purpose
 ): Effect.Effect<Weighed, SqlError> =>
   Effect.gen(function* () {
-    const { conflicts, database, domain, isLanded, kind, live, rev, revisions, source, sql } = draft
+    const { database, domain, isLanded, kind, live, rev, revisions, source, sql } = draft
     const weighing = new Weighing(draft, domain, proposal, purpose)
     const counts = { contested: 0, waiting: 0 }
     const read = rowReader(kind.attributes.map(({ type }) => type))
@@ -76,7 +69,7 @@ export const weighStaged = (
       const states = yield* loadStates(draft, mainOf(domain), keys)
       const authors = yield* weighing.authorsOf(
         states.map(({ shown }) => shown),
-        rev
+        ...new Set([rev, ...states.flatMap(({ written }) => Array.from(written.values(), ({ setter }) => setter[0]))])
       )
       const authorOf = (id: number) => ({ ...authors.get(id)!, source: authors.get(id)!.sourceNumber })
       const caseOf = sourceCases({ ...draft, model: domain.model, authorOf })
@@ -118,7 +111,7 @@ export const weighStaged = (
     if (yield* revisions.anyLanded(domain, kind.number)) {
       yield* Stream.runForEach(contested, ({ rows }) => (rows.length === 0 ? Effect.void : weighBatch(rows)))
     }
-    if (purpose !== "count") yield* conflicts.prune(proposal!)
+    yield* weighing.finish()
     return { weighing, ...counts }
   })
 

@@ -1,6 +1,6 @@
 import type { SqlError } from "@effect/sql/SqlError"
 import * as Effect from "effect/Effect"
-import { UniqueViolated } from "../../services/CommitPipeline.js"
+import { ConstraintBroken } from "../../services/CommitPipeline.js"
 import type { Field } from "../../src/mapping/plan.js"
 import type { Attribute } from "../../src/schema/model.js"
 import { uniqueValue } from "../../src/store/tables.js"
@@ -9,14 +9,17 @@ import type { RowError } from "../../src/sync/rows.js"
 import type { Draft, KindDraft } from "./Draft.js"
 import { withoutNestedLoops } from "./planning.js"
 
-/** Defines `clash`: for each value that two Records would have after landing, the staged rows with it. */
-const clashes = ({ isCurrent, live, rev }: KindDraft, attribute: Attribute): string => `
-  staged AS (SELECT ${uniqueValue(attribute, "s")} AS value, locator AS line, ctid AS tid FROM ${live} s WHERE rev = ${rev} AND shown),
+/** Defines `clash`: for each value that two Records would have after landing, the staged rows with it. `counts` picks those rows. */
+const clashes = ({ isCurrent, live, rev }: KindDraft, attribute: Attribute, counts: string): string => `
+  staged AS (
+    SELECT ${uniqueValue(attribute, "s")} AS value, locator AS line, ctid AS tid FROM ${live} s WHERE rev = ${rev} AND ${counts}
+  ),
   holder AS (
     SELECT * FROM staged WHERE value IS NOT NULL
     UNION ALL
     SELECT value, NULL, NULL FROM (SELECT ${uniqueValue(attribute, "c")} AS value, key FROM ${live} c WHERE ${isCurrent("c")}) c
-    WHERE value IN (SELECT value FROM staged) AND NOT EXISTS (SELECT FROM ${live} s WHERE s.rev = ${rev} AND s.shown AND s.key = c.key)
+    WHERE value IN (SELECT value FROM staged)
+      AND NOT EXISTS (SELECT FROM ${live} s WHERE s.rev = ${rev} AND s.key = c.key AND ${counts})
   ),
   clash AS (
     SELECT array_agg(tid) AS tids, array_remove(array_agg(line ORDER BY line), NULL) AS lines
@@ -24,8 +27,12 @@ const clashes = ({ isCurrent, live, rev }: KindDraft, attribute: Attribute): str
   )`
 
 const unstageRepeats = (draft: Draft, { attribute, mapping }: Field, limit: number) => {
+  // A value that upstream did not change leaves a corrected Record's as it is.
+  const setsValue = `NOT EXISTS (
+    SELECT FROM ${draft.live} w WHERE w.key = s.key AND w.source = s.source AND NOT w.shown AND ${draft.isLanded("w")}
+      AND w.${attribute.column} IS NOT DISTINCT FROM s.${attribute.column})`
   const statement = `
-    WITH ${clashes(draft, attribute)},
+    WITH ${clashes(draft, attribute, setsValue)},
       unstaged AS (DELETE FROM ${draft.live} WHERE ctid = ANY (ARRAY(SELECT unnest(tids) FROM clash)))
     SELECT to_json(lines[1:${limit}]) AS lines FROM clash ORDER BY clash.lines[1] LIMIT ${limit}`
   const explain = (others: string): string =>
@@ -46,7 +53,7 @@ export const unstageRepeatedValues = (draft: Draft, limit: number): Effect.Effec
   ).pipe(Effect.map((errors) => errors.flat()))
 
 /** The last word, under the Domain's lock: `main` may have changed since staging, and merged rows mix both sides. */
-export const verifyUnique = (draft: KindDraft): Effect.Effect<void, UniqueViolated | SqlError> =>
+export const verifyUnique = (draft: KindDraft): Effect.Effect<void, ConstraintBroken | SqlError> =>
   Effect.gen(function* () {
     const { kind, live, rev, sql } = draft
     const attributes = kind.attributes.filter(({ definition }) => definition.unique)
@@ -56,11 +63,11 @@ export const verifyUnique = (draft: KindDraft): Effect.Effect<void, UniqueViolat
       const found = yield* withoutNestedLoops(
         draft,
         staged!.count,
-        sql.unsafe(`WITH ${clashes(draft, attribute)} SELECT FROM clash LIMIT 1`)
+        sql.unsafe(`WITH ${clashes(draft, attribute, "s.shown")} SELECT FROM clash LIMIT 1`)
       )
       if (found.length > 0) {
-        return yield* new UniqueViolated({
-          subject: attribute.link ? `The target of ${attribute.link.relation}` : `${kind.name}.${attribute.name}`
+        return yield* new ConstraintBroken({
+          rule: `${attribute.link ? `The target of ${attribute.link.relation}` : `${kind.name}.${attribute.name}`} is unique, and this would leave one value in two Records`
         })
       }
     }

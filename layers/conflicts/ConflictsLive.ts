@@ -17,10 +17,17 @@ export const ConflictsLive: Layer.Layer<Conflicts, never, SqlClient> = Layer.eff
         sql<StoredConflict>`${select(proposal)} ORDER BY take IS NOT NULL, number OFFSET ${offset} LIMIT ${limit}`,
       get: (proposal, number) =>
         Effect.map(sql<StoredConflict>`${select(proposal)} AND number = ${number}::bigint`, ([conflict]) => conflict),
-      highestNumber: (proposal) =>
+      lastNumber: (proposal) =>
         Effect.map(
-          sql<{ max: number | null }>`SELECT max(number) FROM lorebase.conflicts WHERE proposal_id = ${proposal}`,
-          ([row]) => row!.max ?? 0
+          sql<{ last: number }>`SELECT last_number AS last FROM lorebase.weighings WHERE proposal_id = ${proposal}`,
+          ([row]) => row?.last ?? 0
+        ),
+      openAsOf: (proposal, landing) =>
+        Effect.map(
+          sql<{ count: number }>`
+            SELECT (SELECT count(*) FROM lorebase.conflicts WHERE proposal_id = ${proposal} AND take IS NULL)
+            FROM lorebase.weighings WHERE proposal_id = ${proposal} AND landing = ${landing}`,
+          ([row]) => row?.count
         ),
       save: (proposal, conflicts) =>
         conflicts.length === 0
@@ -33,10 +40,11 @@ export const ConflictsLive: Layer.Layer<Conflicts, never, SqlClient> = Layer.eff
                   excluded.type, excluded.base, excluded.ours, excluded.theirs, excluded.ours_rev,
                   excluded.take, excluded.value, excluded.resolver, excluded.found
                 )`),
-      prune: (proposal) =>
-        Effect.asVoid(
-          sql`DELETE FROM lorebase.conflicts WHERE proposal_id = ${proposal} AND found <> pg_current_xact_id()`
-        ),
+      finishWeighing: (proposal, landing, lastNumber) =>
+        Effect.asVoid(sql`
+          WITH gone AS (DELETE FROM lorebase.conflicts WHERE proposal_id = ${proposal} AND found <> pg_current_xact_id())
+          INSERT INTO lorebase.weighings AS w VALUES (${proposal}, ${landing}, ${lastNumber})
+          ON CONFLICT (proposal_id) DO UPDATE SET landing = excluded.landing, last_number = greatest(w.last_number, excluded.last_number)`),
       clear: (proposal) => Effect.asVoid(sql`DELETE FROM lorebase.conflicts WHERE proposal_id = ${proposal}`),
       decide: (proposal, number, { resolver, take, value }) =>
         Effect.map(

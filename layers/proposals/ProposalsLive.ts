@@ -67,13 +67,12 @@ export const ProposalsLive: Layer.Layer<Proposals, never, SqlClient | Audit | Ou
           sql`INSERT INTO lorebase.approvals VALUES (${proposal}, ${actor}, ${content}) ON CONFLICT (proposal_id, actor) DO UPDATE SET content = excluded.content`,
           audit.append(domain, actor, "proposal.approve", { proposal })
         ),
-      approvers: (proposal, content) =>
-        Effect.map(
-          sql<{
-            actor: string
-          }>`SELECT actor FROM lorebase.approvals WHERE proposal_id = ${proposal} AND content = ${content} ORDER BY actor`,
-          (rows) => rows.map(({ actor }) => actor)
-        ),
+      approvals: (proposal) =>
+        sql<{
+          actor: string
+          content: string
+        }>`SELECT actor, content FROM lorebase.approvals WHERE proposal_id = ${proposal} ORDER BY actor`,
+      dropApprovals: (proposal) => Effect.asVoid(sql`DELETE FROM lorebase.approvals WHERE proposal_id = ${proposal}`),
       markMerged: Effect.fn("Proposals.markMerged")(function* (domain, proposal, actor, revision) {
         yield* end(proposal, "merged")
         yield* audit.append(domain, actor, "proposal.merge", { proposal, revision })

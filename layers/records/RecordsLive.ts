@@ -39,6 +39,11 @@ export const RecordsLive: Layer.Layer<Records, never, Database | Catalog | Revis
       const branch = yield* branches.find(domain, query.branch)
       if (query.at === undefined) return { domain, branch, landing: undefined, then: domain, models: [domain.model] }
       const [landing, versions] = [yield* revisions.resolve(domain, query.at), yield* catalog.versions(domain)]
+      if (branch.base !== null && landing < branch.base) {
+        return yield* new NotFound({
+          message: `${branch.name} starts at Revision ${branch.base}. For an earlier one, read main.`
+        })
+      }
       const then = { ...domain, model: versions.findLast((version) => version.landing <= landing)!.model }
       return { domain, branch, landing, then, models: versions.map(({ model }) => model) }
     })

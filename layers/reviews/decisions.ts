@@ -9,6 +9,7 @@ import { Proposals } from "../../services/Proposals.js"
 import { type ProposalView, type Review, ReviewRefused } from "../../services/Reviews.js"
 import { lineageOf, Revisions } from "../../services/Revisions.js"
 import { SourceBusy, sourceLock } from "../../services/Synchronizer.js"
+import { Users } from "../../services/Users.js"
 import { typedValue } from "../../src/merge/corrections.js"
 import { type Domain, mainOf } from "../../src/schema/model.js"
 import { counted } from "../../src/text/phrases.js"
@@ -44,13 +45,18 @@ export const show = Effect.fnUntraced(function* (review: Omit<Review, "actor">, 
 
 export const approve = Effect.fnUntraced(function* (review: Review) {
   const { domain, proposal } = yield* openProposal(review)
-  const { approvers, content, unmet } = yield* standingOf(domain, proposal, review.actor)
+  const { approvers, unmet } = yield* standingOf(domain, proposal, review.actor)
   if (!approvers.includes(review.actor)) {
     return yield* refuse(
       `${review.actor} cannot approve Proposal ${proposal.id}: authors and viewers do not count. Ask someone else.`
     )
   }
-  yield* (yield* Proposals).approve(domain, proposal.id, review.actor, content)
+  yield* (yield* Proposals).approve(
+    domain,
+    proposal.id,
+    review.actor,
+    yield* (yield* CommitPipeline).contentOf(domain, proposal)
+  )
   return { approvers, unmet }
 }, inTransaction)
 
@@ -61,6 +67,9 @@ export const resolve = Effect.fnUntraced(function* (
 ) {
   const conflicts = yield* Conflicts
   const { domain, proposal } = yield* openProposal(review)
+  if ((yield* (yield* Users).list).some(({ name, role }) => name === review.actor && role === "viewer")) {
+    return yield* refuse(`${review.actor} is a viewer, and cannot resolve Conflicts. Ask someone else.`)
+  }
   const open = yield* (yield* CommitPipeline).weigh(domain, proposal)
   const conflict = number === undefined ? undefined : yield* conflicts.get(proposal.id, number)
   if (number !== undefined && conflict === undefined) {
@@ -77,6 +86,8 @@ export const resolve = Effect.fnUntraced(function* (
   }
   const take = typeof choice === "object" ? "value" : choice
   const resolved = yield* conflicts.decide(proposal.id, number, { take, value, resolver: review.actor })
+  // Approvers saw both sides of each Conflict, but not a new value, or the reversal of a decision.
+  if (take === "value" || (conflict?.take ?? take) !== take) yield* (yield* Proposals).dropApprovals(proposal.id)
   if (resolved > 0) {
     yield* (yield* Audit).append(domain, review.actor, "proposal.resolve", {
       proposal: proposal.id,

@@ -31,17 +31,18 @@ export const standingOf = Effect.fnUntraced(function* (domain: Domain, proposal:
   const { author, branch, id } = proposal
   const edits = branch === null ? [] : yield* (yield* Revisions).landedBy({ branch: branch.id, base: branch.base })
   const authors = [author, ...edits.map(({ actor }) => actor)]
-  const content = yield* (yield* CommitPipeline).contentOf(domain, proposal)
+  const approvals = yield* (yield* Proposals).approvals(id)
+  const content = approvals.length === 0 ? undefined : yield* (yield* CommitPipeline).contentOf(domain, proposal)
+  const earlier = approvals.filter((approval) => approval.content === content).map(({ actor }) => actor)
   const users = yield* (yield* Users).list
   const userNamed = (name: string) => users.find((user) => user.name === name)
-  const approvers = [
-    ...new Set([...(yield* (yield* Proposals).approvers(id, content)), ...(candidate === undefined ? [] : [candidate])])
-  ].filter((name) => !authors.includes(name) && userNamed(name)?.role !== "viewer")
+  const approvers = [...new Set([...earlier, ...(candidate === undefined ? [] : [candidate])])].filter(
+    (name) => !authors.includes(name) && userNamed(name)?.role !== "viewer"
+  )
   const standings = approvers
     .map(userNamed)
     .map((user) => ({ role: user?.role, isSteward: user?.stewards.includes(domain.name) ?? false }))
   return {
-    content,
     approvers,
     unmet: unmetRules((yield* Settings).keeper.proposals, domain.model.settings.approvals, standings)
   }

@@ -1,7 +1,7 @@
 import type { MappingPlan } from "../mapping/plan.js"
 import type { Kind, Model, Source } from "../schema/model.js"
 import { type Author, isSameClaim, ruleOn, type Ruling } from "./policies.js"
-import { emptyRecord, type RecordState, type Setter, type Shown } from "./RecordState.js"
+import { emptyRecord, type RecordState, type Setter, type Shown, withValue } from "./RecordState.js"
 import type { Conflict, Sides } from "./threeWay.js"
 
 export interface SourceView {
@@ -38,19 +38,36 @@ export const sourceCases = ({
   // What a Source left behind when it was dropped is its successor's to change.
   const isTheirs = (setter: Setter): boolean => !isByPerson(setter) && !rivals.includes(authorOf(setter[0]).source!)
 
+  const authorities = attributes.map(
+    ({ definition }) => model.sources.find(({ name }) => name === definition.authority)?.number
+  )
+
   return ({ shown, written }, fresh) => {
-    const isHeldByRival = rivals.some((rival) => written.has(rival))
-    // A Record goes only when the last Source that holds it drops it, and one that a person deleted stays deleted for a newcomer too.
+    const rivalRows = rivals.flatMap((rival) => written.get(rival) ?? [])
     const own = written.get(source.number)?.values
+    const isDeleted = shown === undefined && rivalRows.length > 0
+    const blank = emptyRecord(attributes.length)
+    // A Record goes only when the last Source that holds it drops it, and one that a person deleted stays so for a newcomer too.
     const base =
-      fresh === undefined
-        ? isHeldByRival
-          ? undefined
-          : own
-        : (own ?? (isHeldByRival && shown === undefined ? emptyRecord(attributes.length).values : undefined))
+      fresh === undefined && rivalRows.length > 0 ? undefined : (own ?? (isDeleted ? blank.values : undefined))
+    const fromRivals = (record: Shown, position: number): Shown => {
+      const row = scope.includes(position) ? undefined : rivalRows.find(({ values }) => values[position] !== null)
+      return row === undefined ? record : withValue(record, position, row.values[position]!, row.setter)
+    }
+    // A value that the Attribute's authority has too is the authority's, whoever wrote it first.
+    const setterOf = (position: number): Setter | undefined => {
+      const [setter, authority] = [shown?.setters[position], authorities[position]]
+      const row = authority !== undefined && rivals.includes(authority) ? written.get(authority) : undefined
+      const isAuthoritys =
+        setter &&
+        !isByPerson(setter) &&
+        row?.values[position] !== null &&
+        row?.values[position] === shown!.values[position]
+      return isAuthoritys ? row!.setter : setter
+    }
     const rule = ({ position }: Conflict): Ruling | "ours" | undefined => {
       const attribute = position === undefined ? undefined : attributes[position]
-      const setter = position === undefined ? undefined : shown?.setters[position]
+      const setter = position === undefined ? undefined : setterOf(position)
       if (attribute?.link !== undefined && isByPerson(setter!)) return "ours"
       const dispute = {
         attribute,
@@ -59,9 +76,16 @@ export const sourceCases = ({
       }
       return isSameClaim(dispute) ? "ours" : ruleOn(model, source, dispute)
     }
-    return {
-      sides: { attributes, base, ours: shown, theirs: fresh, scope, isTheirs, isWorthKeeping: isByPerson },
-      rule
+    const sides: Sides = {
+      attributes,
+      base,
+      ours: shown,
+      theirs: fresh,
+      others: isDeleted ? [...attributes.keys()].reduce(fromRivals, blank) : undefined,
+      scope,
+      isTheirs: (_, position) => isTheirs(setterOf(position)!),
+      isWorthKeeping: isByPerson
     }
+    return { sides, rule }
   }
 }

@@ -2,7 +2,7 @@
 import { mergeLinkSets } from "../schema/links.js"
 import type { Attribute } from "../schema/model.js"
 import type { Value } from "../values/encodings.js"
-import { emptyRecord, type Setter, type Shown, withValue } from "./RecordState.js"
+import { emptyRecord, isFromFile, type Setter, type Shown, withValue } from "./RecordState.js"
 
 /** `DV1`: both sides changed a value. `DV2`: one deleted the Record, the other changed it. `DV3`: both added it. */
 export type ConflictType = "DV1" | "DV2" | "DV3"
@@ -21,6 +21,8 @@ export interface Sides {
   readonly base: ReadonlyArray<Value> | undefined
   readonly ours: Shown | undefined
   readonly theirs: Shown | undefined
+  /** What a Record that we deleted comes back with, outside the scope. */
+  readonly others?: Shown | undefined
   /** The positions of the Attributes that their side has a say in. */
   readonly scope: ReadonlyArray<number>
   /** Whether our value is their side's own, or untouched, and so may be replaced unasked. */
@@ -57,7 +59,7 @@ export const threeWay = (sides: Sides, resolve: (conflict: Conflict) => Resoluti
   if (ours === undefined) {
     const added = scope
       .filter((position) => theirs.values[position] !== null)
-      .reduce(take, emptyRecord(theirs.values.length))
+      .reduce(take, sides.others ?? emptyRecord(theirs.values.length))
     return base === undefined
       ? { record: added, open: [] }
       : changed.length === 0
@@ -73,12 +75,14 @@ export const threeWay = (sides: Sides, resolve: (conflict: Conflict) => Resoluti
     const { link } = sides.attributes[position]!
     if (setter === undefined || isTheirs(setter, position)) record = take(record, position)
     else if (link?.isSet) {
-      // Sets of Links never conflict. Ours stays the setter, so that the next change is merged in too.
+      // Sets of Links never conflict. A person stays the setter, so that a Source's next change is merged in too.
+      const merged = mergeLinkSets(link, base?.[position] ?? null, ours.values[position]!, theirs.values[position]!)
+      const theirSetter = theirs.setters[position]
       record = withValue(
         record,
         position,
-        mergeLinkSets(link, base?.[position] ?? null, ours.values[position]!, theirs.values[position]!),
-        setter
+        merged,
+        theirSetter !== undefined && !isFromFile(theirSetter) ? theirSetter : setter
       )
     }
     // A newcomer that has no value does not contradict one.

@@ -29,12 +29,7 @@ export const ownRows = (
 export const recordRows = (domain: Domain, kind: Kind, branch: Branch, landing: number | undefined): string => {
   const own = ownRows(domain, kind, branch, landing)
   if (branch.base === null && branch.staged === undefined) return own
-  const base = ownRows(
-    domain,
-    kind,
-    { id: domain.mainBranch },
-    branch.base === null ? landing : Math.min(branch.base, landing ?? Infinity)
-  )
+  const base = ownRows(domain, kind, { id: domain.mainBranch }, branch.base ?? landing)
   return `SELECT * FROM (${own}) own WHERE NOT dead
     UNION ALL
     SELECT * FROM (${base}) base WHERE NOT EXISTS (SELECT FROM (${own}) own WHERE own.key = base.key)`

@@ -90,6 +90,14 @@ test("a merge asks about each of the three kinds of Conflict", async () => {
   expect((await blame("a"))[1].lineage).toMatchObject({ origin: "merge_resolution", actor: "resolver" })
 })
 
+test("a schema change asks before it drops a branch's values", async () => {
+  const { apply, call, set } = await store.project(FIRM)
+  await call(Reviews, "createBranch", { branch })
+  await set("a", { city: "Paris" }, { branch })
+  await expect(apply({ ...FIRM, city: "integer" })).rejects.toThrow("--allow-data-loss")
+  await expect(apply({ code: "string", name: "string" })).rejects.toThrow("--allow-data-loss")
+})
+
 test("a Source's branch shows what waits, under the name of its template", async () => {
   const { rows, sync } = await store.project(FIRM, {
     source: { target_branch_policy: { branch_template: "in/{source}" } }
@@ -110,6 +118,15 @@ describe("approvals", () => {
     await expect(merge(proposal, "second")).rejects.toThrow("needs 1 more approval")
     await approve("first")
     expect(await merge(proposal, "second")).toBe(7)
+  })
+
+  test("lapse when a Conflict gets a value that nobody saw", async () => {
+    const { call, merge, open, resolve, set } = await branched()
+    const proposal = await open()
+    await set("a", { name: "Apex" })
+    await call(Reviews, "approve", { proposal, actor: "first" })
+    await resolve(proposal, 1, { value: "Unseen" })
+    await expect(merge(proposal, "editor")).rejects.toThrow("needs 1 more approval")
   })
 
   test("rules that name who approves stop an automatic merge, and an approval outlasts the same file", async () => {

@@ -142,6 +142,30 @@ test("an edit keeps to the schema", async () => {
   expect(await rows()).toEqual([["a", "x", null]])
 })
 
+test("a Record goes on syncing when its upstream value of a unique Attribute was given to another", async () => {
+  const { set, sync, valuesOfA } = await corrected({}, { ...FIRM, name: { type: "string", unique: true } })
+  await set("z", { name: "Akme" })
+  expect(await sync(file("a,Akme,Pune"))).toMatchObject({ rows_failed: 0, merge: "merged" })
+  expect(await valuesOfA()).toEqual(["Acme", "Pune"])
+})
+
+test("a revert does not leave a required value absent", async () => {
+  const { apply, revert, sync } = await store.project(FIRM)
+  await sync(file("a,,Lyon"))
+  const { run } = await sync(file("a,Acme,Lyon"))
+  await apply({ ...FIRM, name: { type: "string", required: true } })
+  await expect(revert(run)).rejects.toThrow("Item.name is required")
+})
+
+test("a Conflict's number is not given to another", async () => {
+  const { set, show, sync } = await corrected()
+  const { proposal } = await sync(file("a,Acme Ltd,Lyon"))
+  await set("a", { name: "Acme Ltd", city: "Bern" })
+  await show(proposal)
+  await sync(file("a,Acme Ltd,Pune"))
+  expect((await show(proposal)).content.conflicts).toMatchObject([{ number: 2, theirs: "Pune" }])
+})
+
 describe("two Sources on one Kind", () => {
   const both = async (attributes, row) => {
     const project = await store.project(attributes, { rival: {} })
@@ -152,6 +176,24 @@ describe("two Sources on one Kind", () => {
   test("do not disagree over case and spacing", async () => {
     const [{ get }, report] = await both(FIRM, "a,ACME,")
     expect([report.merge, report.local_edits, (await get("a")).values]).toEqual(["merged", 0, ["a", "Acme", "Lyon"]])
+  })
+
+  test("keep the authority's value when the other, which had it first, changes", async () => {
+    const [{ get, sync }] = await both({ ...FIRM, name: { type: "string", authority: "rival" } }, "a,Acme,Lyon")
+    expect(await sync(file("a,Apex,Lyon"))).toMatchObject({ merge: "merged", local_edits: 1 })
+    expect((await get("a")).values[1]).toBe("Acme")
+  })
+
+  test("both give their values to a deleted Record that comes back", async () => {
+    const rival = { attribute_mapping: { name: { column: "name" } }, local_edits: "source_wins" }
+    const project = await store.project(FIRM, { rival })
+    for (const source of ["feed", "rival"]) await project.sync(file("a,Acme,Lyon"), { source })
+    await project.remove("a")
+    await project.sync(file("a,Apex,"), { source: "rival" })
+    expect([(await project.get("a")).values, await outcomes(project)]).toMatchObject([
+      ["a", "Apex", "Lyon"],
+      [{ type: "DV2", outcome: "overwritten" }]
+    ])
   })
 
   test("need no review where one has the authority", async () => {

@@ -3,6 +3,7 @@ import * as Stream from "effect/Stream"
 import { expect, test } from "vitest"
 import { Corrections } from "../../services/Corrections.js"
 import { Records } from "../../services/Records.js"
+import { Reviews } from "../../services/Reviews.js"
 import { lines } from "../support/schemas.js"
 import { useStore } from "../support/store.js"
 
@@ -61,6 +62,18 @@ test("among many, a person's Link is not removed, and one they removed stays so 
   await owned("a")
   expect(await links()).toEqual(["b>a", "c>a", "c>b"])
   await expect(link("remove", "c", "d")).rejects.toThrow("There is no Link")
+})
+
+test("a Link that came through a branch outlives the syncs after its merge", async () => {
+  const { call, links, merge, sync } = await linked("many_to_many")
+  const owned = (owner) => sync(file("a,A,", "b,B,", `c,C,${owner}`, "d,D,", "e,E,"))
+  await owned("a")
+  await call(Reviews, "createBranch", { branch: "more" })
+  await call(Corrections, "link", { relation: "parent", from: "c", to: "e", branch: "more" }, "add")
+  await owned("b")
+  await merge(await call(Reviews, "open", { branch: "more" }))
+  await owned("d")
+  expect(await links()).toEqual(["c>d", "c>e"])
 })
 
 test.each(["one_to_one", "one_to_many"])("under %s no Record is the target of two", async (cardinality) => {
