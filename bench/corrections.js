@@ -34,8 +34,9 @@ export const correctionSuite = ({ inFolder, ours, settled, startAfresh, useFile 
     const branch = json("branches", "create", "bench", "fix")
     const steps = [json("records", "set", "bench", "Item", keyOf(2), "tier=tin", "--branch", "fix", "--as", "author")]
     steps.push(json("proposals", "open", "bench", "fix", "--as", "author"))
-    for (const verb of ["show", "merge"])
+    for (const verb of ["show", "merge"]) {
       steps.push(json("proposals", verb, "bench", String(steps[1].id), "--as", "reviewer"))
+    }
     assert.deepEqual(JSON.parse(ours(["sql", "SELECT count(*) FROM bench.item WHERE tier = 'tin'", "--json"]).stdout), [
       { count: 2 }
     ])

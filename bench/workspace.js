@@ -26,8 +26,9 @@ export const openWorkspace = async (embedded) => {
     /** Runs init on a new database. */
     startAfresh: (file, key) => {
       psql(server.dsn, ["-c", "DROP DATABASE IF EXISTS bench", "-c", "CREATE DATABASE bench"])
-      for (const name of [".lorebase", "lorebase.yaml", "bench.schema.yaml"])
+      for (const name of [".lorebase", "lorebase.yaml", "bench.schema.yaml"]) {
         rmSync(inFolder(name), { recursive: true, force: true })
+      }
       useFile(file)
       return ours([
         "init",

@@ -61,9 +61,9 @@ export const applySchema = Effect.fnUntraced(function* (
     })
   }
   yield* updateViews(sql, previous, next)
+  steps.push(...(yield* updateSources(previous, next, actor)))
   if (dryRun) return { steps, losses, revision: null } satisfies Applied
 
-  yield* updateSources(previous, next, actor)
   const rev = yield* revisions.open(next, { origin: "schema_migration", actor })
   // Nothing else can see this Revision before it lands.
   const revision = yield* Effect.catchTag(revisions.land(next, [rev], {}), "RevisionDiscarded", Effect.die)

@@ -5,7 +5,8 @@ import { RunJournal } from "../../services/RunJournal.js"
 import { Sources } from "../../services/Sources.js"
 import { planMapping } from "../../src/mapping/plan.js"
 import { type Domain, type Model, sameMember, type Source, targetKind } from "../../src/schema/model.js"
-import { shapeOf } from "../../src/schema/shape.js"
+import type { Step } from "../../src/schema/plan.js"
+import { stagesAlike } from "../../src/schema/shape.js"
 
 const sensitiveColumns = (model: Model, source: Source | undefined): Array<string | undefined> =>
   source === undefined
@@ -14,11 +15,12 @@ const sensitiveColumns = (model: Model, source: Source | undefined): Array<strin
         sensitive ? [mapping.column] : []
       )
 
-/** Brings what is kept about each Source in line with the next schema. */
+/** Brings what is kept about each Source in line with the next schema. Gives a step for each Proposal that it closes. */
 export const updateSources = Effect.fnUntraced(function* (previous: Domain | undefined, next: Domain, actor: string) {
   const [sources, proposals, journal] = [yield* Sources, yield* Proposals, yield* RunJournal]
   yield* sources.register(next)
-  if (previous === undefined) return
+  const closings: Array<Step> = []
+  if (previous === undefined) return closings
   for (const before of previous.model.sources) {
     const id = sources.idOf(previous, before)
     const wasSensitive = sensitiveColumns(previous.model, before)
@@ -29,10 +31,17 @@ export const updateSources = Effect.fnUntraced(function* (previous: Domain | und
     ) {
       yield* journal.withholdValues(yield* id)
     }
-    if (shapeOf(previous.model, before) === shapeOf(next.model, before)) continue
+    if (stagesAlike(previous.model, next.model, before)) continue
     // What was staged or landed for other columns, or another mapping, says nothing now. The next run starts afresh.
     yield* sources.forgetFingerprint(yield* id)
     const open = yield* proposals.openFor({ source: yield* id })
-    if (Option.isSome(open)) yield* proposals.close(previous, open.value, actor, "The schema changed.")
+    if (Option.isNone(open)) continue
+    yield* proposals.close(previous, open.value, actor, "The schema changed.")
+    closings.push({
+      action: "close",
+      subject: `Proposal ${open.value}`,
+      detail: "its resolutions go with it; the next sync proposes afresh"
+    })
   }
+  return closings
 })

@@ -18,10 +18,11 @@ const verifyRequired = Effect.fnUntraced(function* ({ kind, live, rev, sql }: Ki
     const lacking = yield* sql.unsafe(
       `SELECT FROM ${live} WHERE rev = ${rev} AND shown AND NOT dead AND ${column} IS NULL LIMIT 1`
     )
-    if (lacking.length > 0)
+    if (lacking.length > 0) {
       return yield* new ConstraintBroken({
         rule: `${kind.name}.${name} is required, and this would leave a Record without it`
       })
+    }
   }
 })
 

@@ -3,7 +3,7 @@ import * as Option from "effect/Option"
 import type { Catalog } from "../../services/Catalog.js"
 import { type Outcome, SchemaChanged, type Staged } from "../../services/CommitPipeline.js"
 import { unmetRules } from "../../src/merge/approvals.js"
-import { shapeOf } from "../../src/schema/shape.js"
+import { stagesAlike } from "../../src/schema/shape.js"
 import type { SettingValues } from "../../src/settings/definition.js"
 import { type Difference, holdOn, isEmpty } from "../../src/sync/holds.js"
 import { counted } from "../../src/text/phrases.js"
@@ -36,17 +36,17 @@ const blockOn = ({ keeper, scribe }: SettingValues, { domain, source }: SourceDr
   if (source.definition.target_branch_policy.merge_policy === "proposal") return NOT_BLOCKED
   // The operator's trust in automation waives the count of approvals, but not the rules that say whose they must be.
   const rules = [
-    ...(scribe.sources.auto_merge_protected ? [] : [{ rule: "auto_merge_protected", needs: "a person to merge it" }]),
-    ...unmetRules(keeper.proposals, domain.model.settings.approvals, []).filter(
-      ({ rule }) => rule !== "required_approvals"
-    )
+    ...(scribe.sources.auto_merge_protected ? [] : ["auto_merge_protected"]),
+    ...unmetRules(keeper.proposals, domain.model.settings.approvals, [])
+      .map(({ rule }) => rule)
+      .filter((rule) => rule !== "required_approvals")
   ]
   return rules.length === 0
     ? NOT_BLOCKED
     : {
         merge_blocked: "approvals",
-        merge_blocked_detail: `It needs ${rules.map(({ needs }) => needs).join(", and ")}.`,
-        blocking_rules: rules.map(({ rule }) => rule)
+        merge_blocked_detail: `A person has to merge it, because of ${rules.join(" and ")}.`,
+        blocking_rules: rules
       }
 }
 
@@ -67,7 +67,7 @@ const lockedDraft = Effect.fnUntraced(function* (catalog: Merger["catalog"], dra
   const changed = new SchemaChanged({ source: draft.source.name })
   const domain = yield* Effect.catchTag(catalog.locked(draft.domain.name), "NotFound", () => changed)
   yield* draft.revisions.pin(draft.rev)
-  if (shapeOf(domain.model, draft.source) !== shapeOf(draft.domain.model, draft.source)) return yield* changed
+  if (!stagesAlike(draft.domain.model, domain.model, draft.source)) return yield* changed
   return stagedDraft(draft, domain, draft.source.number, draft.rev)
 })
 

@@ -21,7 +21,7 @@ export const revert = Effect.fnUntraced(function* (editor: Editor, run: number) 
     return (
       kind ??
       (yield* new EditRefused({
-        message: `Nothing that run ${run} landed is there to revert. If it waits in a Proposal, close that.`
+        message: `Run ${run} landed nothing. If its Proposal is open, close that. If it was merged, revert the Proposal's last run, which holds all of its changes.`
       }))
     )
   })

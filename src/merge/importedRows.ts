@@ -85,9 +85,12 @@ export const imported = (
     }
     const { open, record } = threeWay(sides, () => undefined)
     if (open.length === 0) return record
-    const what = open
-      .map(({ position }) => (position === undefined ? "The Record" : attributes[position]!.name))
-      .join(", ")
+    if (ours === undefined) {
+      return yield* Either.left(
+        `The Record was deleted after Revision ${row.base}. Remove the row, or empty its _revision to add it again.`
+      )
+    }
+    const what = open.map(({ position }) => attributes[position!]!.name).join(", ")
     return yield* Either.left(
       `${what} changed after Revision ${row.base}, and in this row too. Export the Record again.`
     )

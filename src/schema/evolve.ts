@@ -38,7 +38,12 @@ export const evolve = (previous: Model | undefined, document: SchemaDocument): M
     const attributes = continued(all, earlierKind?.attributes).map(
       ([name, { link, ...definition }, earlier]): Attribute => {
         const type = link === undefined ? resolveType(document, definition.type)! : storedType(link)
-        const column = earlier !== undefined && storesAlike(earlier.type, type) ? earlier.column : `c${++lastNumber}`
+        // A set of composite keys is an array of text, whatever the types of their parts.
+        const isAlike =
+          earlier !== undefined &&
+          storesAlike(earlier.type, type) &&
+          storesAlike(earlier.link?.keyType ?? type, link?.keyType ?? type)
+        const column = isAlike ? earlier.column : `c${++lastNumber}`
         return { number: earlier?.number ?? lastNumber, name, definition, column, type, ...(link && { link }) }
       }
     )

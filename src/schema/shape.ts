@@ -1,10 +1,15 @@
 import { planMapping } from "../mapping/plan.js"
 import { type Model, sameMember, type Source, targetKind } from "./model.js"
 
-/** Rows staged under one schema can land under another only when this is the same. Undefined once the Source is dropped. */
-export const shapeOf = (model: Model, known: Source): string | undefined => {
-  const source = sameMember(model.sources, known)
-  if (source === undefined) return undefined
-  const kind = targetKind(model, source)
-  return JSON.stringify([planMapping(kind, source).fingerprint, kind.columns])
+/** Whether the rows that a Source staged under one schema can land under the other: same mapping, and no retyped column. */
+export const stagesAlike = (previous: Model, next: Model, source: Source): boolean => {
+  const later = sameMember(next.sources, source)
+  if (later === undefined) return false
+  const [before, after] = [targetKind(previous, source), targetKind(next, later)]
+  return (
+    planMapping(before, source).fingerprint === planMapping(after, later).fingerprint &&
+    before.attributes.every(
+      (attribute) => (sameMember(after.attributes, attribute) ?? attribute).column === attribute.column
+    )
+  )
 }

@@ -97,6 +97,20 @@ test.each(["many_to_one", "many_to_many"])("a %s Link can lead to a composite ke
   expect(await links()).toEqual(['["x",1]>["x",2]', '["x",2]>["x",1]'])
 })
 
+test("a person's Links outlive a retype of the key that they lead to", async () => {
+  const { apply, link, links, sync } = await linked(
+    "many_to_many",
+    { shop: "string", no: "integer" },
+    { key: ["shop", "no"], columns: ["in", "at"] }
+  )
+  await sync(lines("shop,no,in,at", "x,1,,", "x,2,x,1"))
+  await link("remove", '["x", 2]', '["x", 1]')
+  await link("add", '["x", 2]', '["x", 2]')
+  await apply({ shop: "string", no: "string" })
+  expect(await sync()).toMatchObject({ merge: "none" })
+  expect(await links()).toEqual(['["x","2"]>["x","2"]'])
+})
+
 test("Links outlive a change of cardinality that they fit", async () => {
   const { apply, link, links, sync } = await linked("many_to_one")
   await sync(file("a,A,", "b,B,a", "c,C,a"))
