@@ -36,6 +36,8 @@ export interface SourceInput {
   readonly layout: string
   /** How the input was understood, for a person. */
   readonly description: string
+  /** In bytes. Inputs that differ in it need no fingerprint to be told apart. */
+  readonly size: number
   /** Equal for two inputs only when they give the same rows. It costs much less than reading them. */
   readonly fingerprint: Effect.Effect<string, ReadError>
   /** Can be run more than once. It ends without an error only when it gave all of one state of the input. */

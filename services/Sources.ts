@@ -7,6 +7,7 @@ import type { Domain, DomainRef, Source } from "../src/schema/model.js"
 export interface LastInput {
   readonly columns: ReadonlyArray<string>
   readonly rows: number
+  readonly size: number
   /** Of the input, the Source and its Kind. Null unless `main` holds all of that input. */
   readonly fingerprint: string | null
 }

@@ -82,7 +82,7 @@ export const CommitPipelineLive: Layer.Layer<
       )
 
       // A dry run of a first load compares nothing, and leaves the real one its head start.
-      if (!(isFirstLoad && draft.run.dryRun)) yield* buildMissingIndexes(draft, 2)
+      if (!(isFirstLoad && draft.run.dryRun)) yield* buildMissingIndexes(draft, 2, draft.rev)
       yield* refreshStatistics(draft, written.rows, lastWritten.size)
       const findings = { ...written, lastWritten }
       const settled = yield* settle(draft, findings, limits.max_row_errors)

@@ -4,10 +4,14 @@ import { indexesOf } from "../../src/store/indexes.js"
 import type { KindWork } from "./Draft.js"
 
 /** A new Kind has no indexes until its first rows are in: building one afterwards takes half the time of filling it. */
-export const buildMissingIndexes = (draft: KindWork, concurrency: number): Effect.Effect<void, SqlError> =>
+export const buildMissingIndexes = (
+  draft: KindWork,
+  concurrency: number,
+  firstLoad?: number
+): Effect.Effect<void, SqlError> =>
   Effect.gen(function* () {
     const { database, kind, sql } = draft
-    const indexes = indexesOf(draft, kind)
+    const indexes = indexesOf(draft, kind, firstLoad)
     const missing = yield* sql<{ name: string }>`
       SELECT name FROM unnest(${indexes.map(({ name }) => name)}::text[]) name WHERE to_regclass('lorebase.' || name) IS NULL`
     yield* Effect.forEach(

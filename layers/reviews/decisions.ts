@@ -78,9 +78,10 @@ export const resolve = Effect.fnUntraced(function* (
 
   let value = null
   if (typeof choice === "object") {
-    const attribute = conflict && subjectOf(domain, conflict).attribute
-    if (attribute === undefined) {
-      return yield* refuse("--value settles one Conflict about one value. Name such a Conflict, or use --take.")
+    const chosen = conflict === undefined ? yield* conflicts.page(proposal.id, 0, open) : [conflict]
+    const attribute = chosen[0] && subjectOf(domain, chosen[0]).attribute
+    if (attribute === undefined || chosen.some((other) => other.attribute !== attribute.number)) {
+      return yield* refuse("--value settles Conflicts about one Attribute. Name one such Conflict, or use --take.")
     }
     value = yield* Effect.mapError(typedValue(attribute, choice.value), refuse)
   }

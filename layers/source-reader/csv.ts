@@ -78,6 +78,7 @@ export const openCsv = ({
       positions: new Map((columns ?? header.columns).map((column, index) => [column, positions[index]!])),
       layout: JSON.stringify([source.totals_rows, wantsEveryColumn(header) && [dialect, positions]]),
       description: `${encoding}, separated by ${dialect.delimiter === "\t" ? "tabs" : `"${dialect.delimiter}"`}, header on line ${line}`,
+      size: file.size,
       fingerprint: Effect.map(contentDigest(file), (digest) => `${encoding} ${digest}`),
       rows: (skip) =>
         Stream.suspend(() => {

@@ -1,5 +1,6 @@
 import * as Data from "effect/Data"
 import * as Effect from "effect/Effect"
+import * as Fiber from "effect/Fiber"
 import * as Stream from "effect/Stream"
 import { createHash } from "node:crypto"
 import { CommitPipeline } from "../../services/CommitPipeline.js"
@@ -49,10 +50,18 @@ export const runSnapshot = Effect.fnUntraced(function* (
     new_columns: unmapped.filter((column) => !last?.columns.includes(column))
   }
 
-  const fingerprint = createHash("sha256")
-    .update(JSON.stringify([yield* input.fingerprint, plan.fingerprint, source.definition]))
-    .digest("hex")
-  if (fingerprint === last?.fingerprint && !request.full) return yield* succeed({ rows_read: last.rows })
+  // Unless it is needed at once, it is worked out while Postgres gathers the digests.
+  const fingerprinting = yield* input.fingerprint.pipe(
+    Effect.map((content) =>
+      createHash("sha256")
+        .update(JSON.stringify([content, plan.fingerprint, source.definition]))
+        .digest("hex")
+    ),
+    Effect.forkScoped
+  )
+  if (last?.size === input.size && !request.full && (yield* Fiber.join(fingerprinting)) === last.fingerprint) {
+    return yield* succeed({ rows_read: last.rows })
+  }
 
   const read = (skip: Skip | undefined) => {
     const batches = Stream.tap(input.rows(skip), ({ errors, progress, rows, skipped }) =>
@@ -80,6 +89,7 @@ export const runSnapshot = Effect.fnUntraced(function* (
     removals_waiting: removalsWaiting
   }
   if (run.dryRun) return yield* succeed({ ...findings, ...(yield* commit) })
+  const fingerprint = yield* Fiber.join(fingerprinting)
   yield* database.transaction(
     Effect.gen(function* () {
       const outcome = yield* commit
@@ -87,6 +97,7 @@ export const runSnapshot = Effect.fnUntraced(function* (
       yield* sources.saveInput(run.source.id, {
         columns: input.columns,
         rows: tally.rowsRead,
+        size: input.size,
         fingerprint: isAllOnMain ? fingerprint : null
       })
       yield* succeed({ ...findings, ...outcome })

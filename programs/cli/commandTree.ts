@@ -2,8 +2,8 @@
 import * as CliConfig from "@effect/cli/CliConfig"
 import * as Command from "@effect/cli/Command"
 import * as HelpDoc from "@effect/cli/HelpDoc"
+import type { Span } from "@effect/cli/HelpDoc/Span"
 import * as Usage from "@effect/cli/Usage"
-import { stripVTControlCharacters } from "node:util"
 
 // eslint-disable-next-line @typescript-eslint/no-explicit-any -- the library's own bound for a command of any shape
 export type AnyCommand = Command.Command<any, never, any, any>
@@ -39,7 +39,19 @@ export const membersOf = (command: AnyCommand): Map<string, AnyCommand> =>
 const blocksOf = (doc: HelpDoc.HelpDoc): Array<HelpDoc.HelpDoc> =>
   doc._tag === "Sequence" ? [...blocksOf(doc.left), ...blocksOf(doc.right)] : doc._tag === "Empty" ? [] : [doc]
 
-const plain = (doc: HelpDoc.HelpDoc): string => stripVTControlCharacters(HelpDoc.toAnsiText(doc)).trim()
+const textOf = (span: Span): string =>
+  span._tag === "Sequence"
+    ? textOf(span.left) + textOf(span.right)
+    : typeof span.value === "string"
+      ? span.value
+      : textOf(span.value)
+
+/** The paragraphs' text. The library's own renderer adds a tenth of a second to --help. */
+export const plain = (doc: HelpDoc.HelpDoc): string =>
+  blocksOf(doc)
+    .flatMap((block) => (block._tag === "Paragraph" ? textOf(block.value) : []))
+    .join(" ")
+    .trim()
 
 export const infoOf = (command: AnyCommand): CommandInfo => {
   const blocks = blocksOf(Command.getHelp(command, CliConfig.make({ showBuiltIns: false })))
@@ -47,7 +59,7 @@ export const infoOf = (command: AnyCommand): CommandInfo => {
     block._tag === "DescriptionList"
       ? // The first paragraph is the library's, about the type.
         block.definitions.map(([term, about]) => ({
-          term: plain(HelpDoc.p(term)),
+          term: textOf(term),
           description: plain(blocksOf(about)[1] ?? about)
         }))
       : []

@@ -1,12 +1,10 @@
 import * as Command from "@effect/cli/Command"
-import * as HelpDoc from "@effect/cli/HelpDoc"
 import { isValidationError } from "@effect/cli/ValidationError"
 import type { CliApp } from "@effect/cli/CliApp"
 import * as Console from "effect/Console"
 import * as Effect from "effect/Effect"
-import { stripVTControlCharacters } from "node:util"
 import { quoted, suggestion } from "../../src/text/phrases.js"
-import { type AnyCommand, infoOf, membersOf } from "./commandTree.js"
+import { type AnyCommand, infoOf, membersOf, plain } from "./commandTree.js"
 import { UsageError } from "./failure.js"
 import { helpLines, usageLine } from "./help.js"
 import { print } from "./output.js"
@@ -71,7 +69,7 @@ export const dispatch = (
     yield* run([...path, ...(yield* separated(command, rest))]).pipe(
       Console.withConsole({ ...console, error: () => Effect.void }),
       Effect.catchIf(isValidationError, ({ error }) => {
-        const complaint = stripVTControlCharacters(HelpDoc.toAnsiText(error)).trim()
+        const complaint = plain(error)
         return new UsageError({ message: `${complaint}\n${usageLine(path, command)}` })
       })
     )

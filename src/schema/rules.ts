@@ -10,7 +10,7 @@ import type { SourceDefinition } from "./sourceDefinition.js"
 /** Postgres cuts longer names without a word. */
 export const MAX_NAME_BYTES = 63
 export const MAX_KIND_NAME_BYTES = MAX_NAME_BYTES - "_history".length
-export const MAX_ATTRIBUTES = 1000
+const MAX_ATTRIBUTES = 1000
 
 type Mistakes = Generator<Mistake>
 

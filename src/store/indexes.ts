@@ -15,7 +15,7 @@ export const plainKey = (kind: Kind): Attribute | undefined => {
 }
 
 /** The indexes on a Kind's `live` table. None is unique, because a staged row shares its key with the one it replaces. */
-export const indexesOf = ({ indexPrefix, live, mainBranch }: KindTables, kind: Kind): Array<Index> => {
+export const indexesOf = ({ indexPrefix, live, mainBranch }: KindTables, kind: Kind, firstLoad = 0): Array<Index> => {
   const index = (suffix: string, columns: string, method = "btree", condition = "true"): Index => ({
     name: `${indexPrefix}_${suffix}`,
     statement: `CREATE INDEX IF NOT EXISTS ${indexPrefix}_${suffix} ON ${live} USING ${method} (${columns}) WHERE ${condition}`
@@ -25,7 +25,8 @@ export const indexesOf = ({ indexPrefix, live, mainBranch }: KindTables, kind: K
   const newestKeyColumn = Math.max(...keyColumns.map((column) => Number(column.slice(1))))
   return [
     index("key", "key"),
-    index("rev", "rev"),
+    // The Revision of the first load is the whole table, so an index would not help to find its rows.
+    index("rev", "rev", "btree", `rev > ${firstLoad}`),
     index("overlays", "branch, key", "btree", `branch <> ${mainBranch}`),
     ...(plainKey(kind) === undefined ? [index(`parts_${newestKeyColumn}`, keyColumns.join(", "))] : []),
     ...kind.attributes.filter(hasIndex).map((attribute) => {

@@ -26,6 +26,7 @@ export class LastWritten {
   private readonly lines: Uint32Array
   /** Open addressing: an entry's index plus one, or zero. */
   private readonly slots: Uint32Array
+  private next = 0
 
   /** Each part holds whole digests, end to end. */
   constructor(parts: ReadonlyArray<Uint8Array>) {
@@ -41,20 +42,25 @@ export class LastWritten {
     }
   }
 
+  private holds(entry: number, words: Uint32Array, at: number): boolean {
+    const { digests } = this
+    const start = entry * WORDS
+    return (
+      digests[start] === words[at] &&
+      digests[start + 1] === words[at + 1] &&
+      digests[start + 2] === words[at + 2] &&
+      digests[start + 3] === words[at + 3]
+    )
+  }
+
   private find(words: Uint32Array, at: number): number {
-    const { digests, slots } = this
+    // Rows mostly come in the order that they were written in, and trying the next one saves three cache misses.
+    if (this.next < this.size && this.holds(this.next, words, at)) return this.next++
+    const { slots } = this
     const mask = slots.length - 1
     for (let slot = words[at]! & mask; slots[slot] !== 0; slot = (slot + 1) & mask) {
       const entry = slots[slot]! - 1
-      const start = entry * WORDS
-      if (
-        digests[start] === words[at] &&
-        digests[start + 1] === words[at + 1] &&
-        digests[start + 2] === words[at + 2] &&
-        digests[start + 3] === words[at + 3]
-      ) {
-        return entry
-      }
+      if (this.holds(entry, words, at)) return (this.next = entry + 1) - 1
     }
     return -1
   }

@@ -1,6 +1,6 @@
 import { Misfit, type Parsed } from "./Misfit.js"
 
-export const MONTH_NAMES = [
+const MONTH_NAMES = [
   "january",
   "february",
   "march",

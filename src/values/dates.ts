@@ -17,7 +17,7 @@ const CLOCK = new RegExp(
 const UNREADABLE = new Misfit(
   "is not a date such as 2024-03-04. For another layout, add a parse_date transform with its format"
 )
-export const DAY_OR_MONTH_FIRST = new Misfit(
+const DAY_OR_MONTH_FIRST = new Misfit(
   "is ambiguous: the day or the month may come first. Add a parse_date transform with a format such as %d/%m/%Y or %m/%d/%Y"
 )
 const HAS_TIME = new Misfit("has a time of day, which a date would lose. Make the Attribute a timestamp")
@@ -40,7 +40,7 @@ const readDate = (text: string): Parsed => {
 }
 
 /** Reads the spellings of a date, with or without a time, that can mean one day only. */
-export const readMoment = (text: string): Moment | Misfit => {
+const readMoment = (text: string): Moment | Misfit => {
   if (text.length > LONGEST_MOMENT) return UNREADABLE
   const clock = CLOCK.exec(text)
   const date = readDate(text.slice(0, clock?.index))

@@ -49,12 +49,12 @@ export const sqlWriter = (type: ValueType): Recode => {
   return (list) => `{${elementsOf(list).map(literal).join(",")}}`
 }
 
-/** The expression to select for `sqlReader`. */
+/** The expression to select for `rowReader`. */
 export const sqlSelector = (type: ValueType, column: string): string =>
   type.name === "array" ? `to_json(${column}::text[])` : column
 
 /** Expects the output settings of `Database.cursor`: ISO dates and intervals, in UTC. */
-export const sqlReader = (type: ValueType): Recode => {
+const sqlReader = (type: ValueType): Recode => {
   switch (type.name) {
     case "boolean":
       return (text) => (text.startsWith("t") ? "true" : "false")

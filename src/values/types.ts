@@ -11,7 +11,7 @@ export const PLAIN_TYPES = [
   "json"
 ] as const
 
-export const MAX_PRECISION = 1000
+const MAX_PRECISION = 1000
 
 export type ScalarType =
   | { readonly name: (typeof PLAIN_TYPES)[number] }

@@ -13,6 +13,7 @@ export const SourceReaderFake = ([header, ...rows], afterRows = Effect.void) =>
         positions: new Map(columns.map((column) => [column, header.indexOf(column)])),
         layout: JSON.stringify(header),
         description: "a table in memory",
+        size: JSON.stringify(rows).length,
         fingerprint: Effect.succeed(JSON.stringify([header, rows])),
         rows: (skip) =>
           Stream.fromIterable(rows.entries()).pipe(

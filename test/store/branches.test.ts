@@ -78,7 +78,8 @@ test("a merge asks about each of the three kinds of Conflict", async () => {
     "b DV2",
     "n DV3"
   ])
-  await expect(resolve(proposal, 2, { value: "x" })).rejects.toThrow("one Conflict about one value")
+  await expect(resolve(proposal, 2, { value: "x" })).rejects.toThrow("Conflicts about one Attribute")
+  await expect(resolve(proposal, undefined, { value: "x" })).rejects.toThrow("Conflicts about one Attribute")
   expect(await resolve(proposal, 1, { value: "Acme Apex" })).toEqual({ resolved: 1, open: 2 })
   expect(await resolve(proposal, undefined, "theirs")).toEqual({ resolved: 2, open: 0 })
   await merge(proposal)

@@ -89,7 +89,7 @@ describe("when upstream changes the corrected value", () => {
   test("a resolution outlives a new Attribute, and a plan says when it would not", async () => {
     const { apply, merge, resolve, sync, valuesOfA } = await corrected()
     const { proposal } = await sync(file("a,Acme Ltd,Lyon"))
-    await resolve(proposal, 1, { value: "Typed" })
+    await resolve(proposal, undefined, { value: "Typed" })
     const { steps } = await apply({ ...FIRM, city: { type: "string", mapping: null } }, { dryRun: true })
     expect(steps.at(-1)).toMatchObject({ action: "close", subject: `Proposal ${proposal}` })
     await apply({ ...FIRM, note: { type: "string", mapping: null } })

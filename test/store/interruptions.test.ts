@@ -59,6 +59,18 @@ test("readers see none of a run until all of it lands, and a second run is turne
   expect(await project.rows()).toEqual(TABLE.slice(1))
 })
 
+test("an edit made while a run is staged is asked about, not overwritten", async () => {
+  const project = await loaded()
+  const { resume } = await pausedRun(project)
+  await project.set("a", { name: "mine" })
+  await project.set("c", { name: "mine too" })
+  expect(await resume()).toMatchObject({ merge: "partial", conflicts: 2 })
+  expect(await project.rows()).toEqual([
+    ["a", "mine"],
+    ["c", "mine too"]
+  ])
+})
+
 test("an interrupted run leaves no row behind", async () => {
   const project = await loaded()
   await (await pausedRun(project)).interrupt()
