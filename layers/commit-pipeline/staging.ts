@@ -38,8 +38,9 @@ export const stageRows = <E>(
     const written = { rows: 0, errors: new Array<RowError>() }
     const keys = new RepeatFinder()
 
-    const encoded = Stream.map(batches, ({ errors, rows }) => {
-      for (const error of errors) written.errors.push(error)
+    const encoded = Stream.map(batches, (batch) => {
+      const rows = batch.rows.splice(0)
+      for (const error of batch.errors) written.errors.push(error)
       for (const { key } of rows) keys.add(key)
       written.rows += rows.length
       return { rows: rows.length, bytes: encode(rows) }

@@ -15,7 +15,7 @@ export const MapperLive: Layer.Layer<Mapper, never, Settings> = Layer.effect(
         let failed = 0
         return batches.pipe(
           Stream.map((batch) => {
-            const { errors, rows } = mapRows(batch.rows)
+            const { errors, rows } = mapRows(batch.rows.splice(0))
             failed += batch.errors.length + errors.length
             return { rows, errors: [...batch.errors, ...errors] }
           }),

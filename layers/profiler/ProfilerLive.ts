@@ -29,7 +29,8 @@ const survey = Effect.fnUntraced(function* (input: SourceInput, key: Key, onProg
   }
   let sampled = 0
   const take = ({ errors, progress, rows }: RowBatch): void => {
-    for (const { cells } of rows) {
+    found.rows += rows.length
+    for (const { cells } of rows.splice(0)) {
       for (let position = 0; position < evidence.length; position++) evidence[position]!.add(cells[position]!)
       const text = keyText(everyColumn, cells)
       wholeRows.add(text)
@@ -40,7 +41,6 @@ const survey = Effect.fnUntraced(function* (input: SourceInput, key: Key, onProg
       if (error.message === TOTALS_ROW) found.totals ??= error
       else if (found.malformed++ === 0) found.firstMalformed = error
     }
-    found.rows += rows.length
     onProgress?.({ rows: found.rows, fraction: progress })
   }
   yield* Stream.runForEach(input.rows(), (batch) => Effect.sync(() => take(batch)))

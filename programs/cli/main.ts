@@ -17,7 +17,7 @@ import { defused } from "./output.js"
 import { dispatch } from "./usage.js"
 
 // V8 sees a batch of rows outlive one collection, and from then on allocates all rows in the old generation.
-// That costs a million-row load a second of garbage collection.
+// That slows a load of short rows by about a tenth.
 setFlagsFromString("--no-allocation-site-pretenuring")
 
 const words = process.argv.slice(2)

@@ -15,7 +15,8 @@ export interface MappedRow {
 }
 
 export interface MappedBatch {
-  readonly rows: ReadonlyArray<MappedRow>
+  /** Taken out once used, as those of a `RowBatch` are. */
+  readonly rows: Array<MappedRow>
   readonly errors: ReadonlyArray<RowError>
 }
 

@@ -15,7 +15,11 @@ export interface RowError {
 }
 
 export interface RowBatch {
-  readonly rows: ReadonlyArray<SourceRow>
+  /**
+   * Whoever uses them up takes them out. A stream keeps hold of batches that it is done with until the next full
+   * garbage collection, and copying their rows meanwhile costs a million-row load half a second.
+   */
+  readonly rows: Array<SourceRow>
   /** Rows that could not be split into the header's cells. */
   readonly errors: ReadonlyArray<RowError>
   /** How many rows the caller's `Skip` took. */
