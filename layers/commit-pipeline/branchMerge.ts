@@ -2,6 +2,7 @@ import type { SqlError } from "@effect/sql/SqlError"
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import { seenFrom, shownAt } from "../../src/history/versions.js"
+import { personSides } from "../../src/merge/personSides.js"
 import { rankValues } from "../../src/merge/policies.js"
 import { isSameRecord, type Setter } from "../../src/merge/RecordState.js"
 import { type Branch, type Domain, mainOf } from "../../src/schema/model.js"
@@ -27,27 +28,15 @@ const mergeKeys = Effect.fnUntraced(function* (
     }
   })
   const authors = yield* weighing.authorsOf(records.flatMap(({ ours, theirs }) => [ours, theirs]))
-  const authorOf = (setter: Setter | undefined) =>
-    setter && { ...authors.get(setter[0])!, source: authors.get(setter[0])!.sourceNumber }
-  const cases = records.map(({ base, ours, theirs }, index): Case => {
-    const isAsAtBase = (position: number): boolean => ours?.values[position] === (base?.values[position] ?? null)
-    return {
-      key: keys[index]!,
-      sides: {
-        attributes,
-        base: base?.values,
-        ours,
-        theirs,
-        scope: [...attributes.keys()],
-        isTheirs: (_, position) => isAsAtBase(position),
-        isWorthKeeping: (_, position) => !isAsAtBase(position)
-      },
-      rule: ({ position }) =>
-        position === undefined
-          ? undefined
-          : rankValues(domain.model, authorOf(ours!.setters[position]), authorOf(theirs!.setters[position]))
-    }
-  })
+  const authorOf = (setter: Setter | undefined) => setter && authors.get(setter[0])
+  const cases = records.map((record, index): Case => ({
+    key: keys[index]!,
+    sides: personSides(attributes, record),
+    rule: ({ position }) =>
+      position === undefined
+        ? undefined
+        : rankValues(domain.model, authorOf(record.ours!.setters[position]), authorOf(record.theirs!.setters[position]))
+  }))
   const { merged } = yield* weighing.merge(work, cases)
   return merged.flatMap(({ record }, index) =>
     isSameRecord(record, records[index]!.ours) ? [] : [{ key: keys[index]!, record }]

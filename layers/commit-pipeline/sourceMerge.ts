@@ -71,7 +71,7 @@ export const weighStaged = (
         states.map(({ shown }) => shown),
         ...new Set([rev, ...states.flatMap(({ written }) => Array.from(written.values(), ({ setter }) => setter[0]))])
       )
-      const authorOf = (id: number) => ({ ...authors.get(id)!, source: authors.get(id)!.sourceNumber })
+      const authorOf = (id: number) => authors.get(id)!
       const caseOf = sourceCases({ ...draft, model: domain.model, authorOf })
       const cases = rows.map(([key, dead, line, ...cells], index) => {
         const setter: Setter = [rev, Number(line)]

@@ -27,7 +27,8 @@ const editOne = (
       const [exact] = yield* context.states([storedKey(context.kind, typed)])
       const parts =
         exact!.shown !== undefined || exact!.written.size > 0 ? typed : typed.map((part) => part.normalize("NFC"))
-      const [state] = yield* context.states([storedKey(context.kind, parts)])
+      const key = storedKey(context.kind, parts)
+      const [state] = key === exact!.key ? [exact] : yield* context.states([key])
       yield* context.save([[state!, yield* orRefuse(change({ ...context, state: state!, parts }))]])
     })
   )

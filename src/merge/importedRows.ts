@@ -5,6 +5,7 @@ import { matchColumns } from "../csv/columns.js"
 import { quoted, suggestion } from "../text/phrases.js"
 import type { Value } from "../values/encodings.js"
 import { corrected, typedValue } from "./corrections.js"
+import { personSides } from "./personSides.js"
 import type { Setter, Shown } from "./RecordState.js"
 import { threeWay } from "./threeWay.js"
 
@@ -72,18 +73,7 @@ export const imported = (
       if (text !== base?.values[position]) assignments.set(position, yield* typedValue(attributes[position]!, text))
     }
     const theirs = yield* corrected(kind, base, row.parts, assignments, setter)
-    const isAsAtBase = (_: Setter, position: number): boolean =>
-      ours?.values[position] === (base?.values[position] ?? null)
-    const sides = {
-      attributes,
-      base: base?.values,
-      ours,
-      theirs,
-      scope: [...attributes.keys()],
-      isTheirs: isAsAtBase,
-      isWorthKeeping: () => true
-    }
-    const { open, record } = threeWay(sides, () => undefined)
+    const { open, record } = threeWay(personSides(attributes, { base, ours, theirs }), () => undefined)
     if (open.length === 0) return record
     if (ours === undefined) {
       return yield* Either.left(

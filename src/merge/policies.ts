@@ -5,8 +5,7 @@ import type { Value } from "../values/encodings.js"
 export interface Author {
   readonly origin: string
   readonly actor: string
-  /** The number of its Source. */
-  readonly source: number | null
+  readonly sourceNumber: number | null
   readonly time: string
 }
 
@@ -27,15 +26,15 @@ const folded = (text: string): string => text.trim().replace(/\s+/g, " ").toLowe
 /** Two Sources that differ only in case or spacing do not disagree. */
 export const isSameClaim = ({ attribute, ours, theirs }: Dispute): boolean =>
   (attribute?.type.name === "string" || attribute?.type.name === "text") &&
-  typeof ours.author?.source === "number" &&
+  typeof ours.author?.sourceNumber === "number" &&
   ours.value !== null &&
   theirs.value !== null &&
   folded(ours.value) === folded(theirs.value)
 
-const rankOf = (model: Model, { actor, origin, source }: Author): number => {
-  const { definition, name } = model.sources.find(({ number }) => number === source) ?? {}
+const rankOf = (model: Model, { actor, origin, sourceNumber }: Author): number => {
+  const { definition, name } = model.sources.find(({ number }) => number === sourceNumber) ?? {}
   const labels =
-    source === null
+    sourceNumber === null
       ? [origin, `principal:${actor}`, "principal:*"]
       : [origin, `source:${name}`, `source:${definition?.id}`, "source:*"]
   const rank = model.settings.merge_policy.authority.findIndex((label) => labels.includes(label))
@@ -55,8 +54,8 @@ export const rankValues = (model: Model, ours: Author | undefined, theirs: Autho
 /** How a Source's Conflict is settled without a person, if it is. The most specific rule comes first. */
 export const ruleOn = (model: Model, source: Source, { attribute, ours, theirs }: Dispute): Ruling | undefined => {
   const { local_edits, target_branch_policy } = source.definition
-  const rival = model.sources.find(({ number }) => number === ours.author?.source)
-  const isBySource = typeof ours.author?.source === "number"
+  const rival = model.sources.find(({ number }) => number === ours.author?.sourceNumber)
+  const isBySource = typeof ours.author?.sourceNumber === "number"
   const authority = attribute?.definition.authority
   if (authority === source.name && (isBySource || target_branch_policy.merge_policy === "auto_with_authority")) {
     return { side: "theirs", policy: "authority" }

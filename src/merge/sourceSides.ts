@@ -34,9 +34,10 @@ export const sourceCases = ({
   const rivals = model.sources
     .filter((other) => other !== source && other.definition.target_kind === kind.name)
     .map(({ number }) => number)
-  const isByPerson = (setter: Setter): boolean => authorOf(setter[0]).source === null
+  const isByPerson = (setter: Setter): boolean => authorOf(setter[0]).sourceNumber === null
   // What a Source left behind when it was dropped is its successor's to change.
-  const isTheirs = (setter: Setter): boolean => !isByPerson(setter) && !rivals.includes(authorOf(setter[0]).source!)
+  const isTheirs = (setter: Setter): boolean =>
+    !isByPerson(setter) && !rivals.includes(authorOf(setter[0]).sourceNumber!)
 
   const authorities = attributes.map(
     ({ definition }) => model.sources.find(({ name }) => name === definition.authority)?.number
