@@ -6,12 +6,12 @@ const BIN = fileURLToPath(new URL("../dist/lorebase-scribe.js", import.meta.url)
 const PEAK_MEMORY = fileURLToPath(new URL("peak-memory.cjs", import.meta.url))
 
 /** Times a whole process, its start included. */
-export const timed = (command, words, { input, output, ...options } = {}) => {
-  const files = [input && openSync(input, "r"), output && openSync(output, "w")]
+export const timed = (command, words, { errors, input, output, ...options } = {}) => {
+  const files = [input && openSync(input, "r"), output && openSync(output, "w"), errors && openSync(errors, "w")]
   const started = performance.now()
   const result = spawnSync(command, words, {
     encoding: "utf8",
-    stdio: [files[0] ?? "ignore", files[1] ?? "pipe", "pipe", "pipe"],
+    stdio: [files[0] ?? "ignore", files[1] ?? "pipe", files[2] ?? "pipe", "pipe"],
     ...options
   })
   const seconds = (performance.now() - started) / 1000

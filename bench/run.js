@@ -2,11 +2,17 @@
 import { cpus } from "node:os"
 import { parseArgs } from "node:util"
 import { correctionSuite } from "./corrections.js"
+import { queueSuite } from "./queue/suite.js"
 import { SHAPES } from "./shapes.js"
 import { syncSuite } from "./syncs.js"
 import { openWorkspace } from "./workspace.js"
 
-const SUITES = { suppliers: syncSuite(SHAPES.suppliers), wide: syncSuite(SHAPES.wide), corrections: correctionSuite }
+const SUITES = {
+  suppliers: syncSuite(SHAPES.suppliers),
+  wide: syncSuite(SHAPES.wide),
+  corrections: correctionSuite,
+  queue: queueSuite
+}
 
 const { values: options } = parseArgs({
   options: {

@@ -29,6 +29,10 @@ CREATE TABLE lorebase.branches (
   created_at timestamptz NOT NULL DEFAULT now(),
   -- A deleted branch stays, because the Lineage of what it merged names its Revisions.
   deleted_at timestamptz,
+  is_purged boolean NOT NULL DEFAULT false,
+  -- Once it is 'copied', the branch reads its base from its own copy.
+  copy_state text CHECK (copy_state IN ('copying', 'copied')),
+  copy_cursor jsonb,
   CHECK ((base_branch_id IS NULL) = (base_landing IS NULL))
 );
 CREATE UNIQUE INDEX branches_name ON lorebase.branches (domain_id, name) WHERE deleted_at IS NULL;
@@ -70,6 +74,10 @@ CREATE TABLE lorebase.sources (
   last_probe_at timestamptz,
   last_probe_status text CHECK (last_probe_status IN ('ok', 'unreachable', 'auth_failed')),
   last_input jsonb,
+  -- When a run last read all of it, and the last such moment whose data main has.
+  read_at timestamptz,
+  up_to_date_at timestamptz,
+  is_announced_overdue boolean NOT NULL DEFAULT false,
   created_at timestamptz NOT NULL DEFAULT now(),
   updated_at timestamptz NOT NULL DEFAULT now(),
   UNIQUE (domain_id, number)
@@ -90,6 +98,7 @@ CREATE TABLE lorebase.sync_runs (
   error_count integer NOT NULL DEFAULT 0,
   error_detail text,
   stats json,
+  cancelled_by text,
   started_at timestamptz,
   finished_at timestamptz,
   heartbeat_at timestamptz,
@@ -234,4 +243,5 @@ CREATE TABLE lorebase.outbox (
   created_at timestamptz NOT NULL DEFAULT now(),
   dispatched_at timestamptz
 );
+CREATE INDEX outbox_undispatched ON lorebase.outbox (id) WHERE dispatched_at IS NULL;
 `

@@ -10,6 +10,14 @@ import { CommitPipelineLive } from "../layers/commit-pipeline/CommitPipelineLive
 import { ConflictsLive } from "../layers/conflicts/ConflictsLive.js"
 import { CorrectionsLive } from "../layers/corrections/CorrectionsLive.js"
 import { DatabaseLive } from "../layers/database/DatabaseLive.js"
+import type { Visit } from "../layers/database/embedded.js"
+import { HealthLive } from "../layers/health/HealthLive.js"
+import { HttpLive } from "../layers/http/HttpLive.js"
+import { ResolverLive } from "../layers/http/ResolverLive.js"
+import { IndexesLive } from "../layers/indexes/IndexesLive.js"
+import { JobQueueLive } from "../layers/job-queue/JobQueueLive.js"
+import { JobHandlersLive } from "../layers/jobs/JobHandlersLive.js"
+import { HANDLERS } from "../layers/jobs/registry.js"
 import { MapperLive } from "../layers/mapper/MapperLive.js"
 import { MigratorLive } from "../layers/migrator/MigratorLive.js"
 import { OutboxLive } from "../layers/outbox/OutboxLive.js"
@@ -19,11 +27,17 @@ import { RecordsLive } from "../layers/records/RecordsLive.js"
 import { ReviewsLive } from "../layers/reviews/ReviewsLive.js"
 import { RevisionsLive } from "../layers/revisions/RevisionsLive.js"
 import { RunJournalLive } from "../layers/run-journal/RunJournalLive.js"
+import { SchedulerLive } from "../layers/scheduler/SchedulerLive.js"
+import { SchedulesLive } from "../layers/schedules/SchedulesLive.js"
 import { SecretsLive } from "../layers/secrets/SecretsLive.js"
 import { SourceReaderLive } from "../layers/source-reader/SourceReaderLive.js"
 import { SourcesLive } from "../layers/sources/SourcesLive.js"
 import { SynchronizerLive } from "../layers/synchronizer/SynchronizerLive.js"
+import { TelemetryLive } from "../layers/telemetry/TelemetryLive.js"
+import { UpkeepLive } from "../layers/upkeep/UpkeepLive.js"
 import { UsersLive } from "../layers/users/UsersLive.js"
+import { WebhooksLive } from "../layers/webhooks/WebhooksLive.js"
+import { WorkerLive } from "../layers/worker/WorkerLive.js"
 import { migrations } from "../migrations/index.js"
 import type { Database, DatabaseMissing, DatabaseUnavailable } from "../services/Database.js"
 import { type FormatMismatch, Migrator } from "../services/Migrator.js"
@@ -34,23 +48,35 @@ export type OpeningError = DatabaseMissing | DatabaseUnavailable | FormatMismatc
 type Connection = Layer.Layer<Database | SqlClient | Migrator, OpeningError, Settings>
 
 /** The database in whatever format it has. */
-export const connection = (mayCreate: boolean): Connection =>
-  Layer.provideMerge(MigratorLive(migrations), DatabaseLive({ mayCreate }))
+export const connection = (visit: Visit): Connection =>
+  Layer.provideMerge(MigratorLive(migrations), DatabaseLive(visit))
 
 /** The database in this release's format. */
-export const preparedDatabase = (mayCreate: boolean): Connection =>
-  Layer.provideMerge(Layer.effectDiscard(Effect.flatMap(Migrator, ({ prepare }) => prepare)), connection(mayCreate))
+export const preparedDatabase = (visit: Visit): Connection =>
+  Layer.provideMerge(Layer.effectDiscard(Effect.flatMap(Migrator, ({ prepare }) => prepare)), connection(visit))
 
 /** Everything that keeps or reads stored data, on a database. */
-export const StoreLive = Layer.mergeAll(RecordsLive, QueriesLive, CorrectionsLive, ReviewsLive).pipe(
+export const StoreLive = Layer.mergeAll(RecordsLive, QueriesLive, CorrectionsLive, ReviewsLive, HealthLive).pipe(
+  Layer.provideMerge(UpkeepLive),
   Layer.provideMerge(CommitPipelineLive),
   Layer.provideMerge(CatalogLive),
-  Layer.provideMerge(BranchesLive),
+  Layer.provideMerge(Layer.mergeAll(BranchesLive, IndexesLive)),
   Layer.provideMerge(Layer.mergeAll(RevisionsLive, ProposalsLive, RunJournalLive, SourcesLive, UsersLive)),
-  Layer.provideMerge(Layer.mergeAll(AuditLive, OutboxLive, ConflictsLive))
+  Layer.provideMerge(Layer.mergeAll(AuditLive, OutboxLive, ConflictsLive, JobQueueLive))
 )
 
 export const ReaderLive = Layer.provide(SourceReaderLive, SecretsLive)
 
 /** Syncing, on the store. */
 export const SyncLive = Layer.provide(SynchronizerLive, Layer.mergeAll(ReaderLive, MapperLive))
+
+/** Webhooks, on the store. */
+export const EventsLive = Layer.provide(WebhooksLive, [Layer.provide(HttpLive, ResolverLive), SecretsLive])
+
+export const ExportLive = Layer.provide(TelemetryLive, SecretsLive)
+
+/** The worker and the scheduler, on the store. */
+export const BackgroundLive = Layer.mergeAll(
+  Layer.provide(WorkerLive, Layer.provide(JobHandlersLive(HANDLERS), [SyncLive, EventsLive])),
+  Layer.provide(SchedulerLive, SchedulesLive)
+)

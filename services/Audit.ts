@@ -7,9 +7,26 @@ import type { DomainRef } from "../src/schema/model.js"
 export type AuditAction =
   | "schema.apply"
   | "revision.land"
-  | `source.${"sync" | "local_edit_conflict"}`
+  | `source.${"sync" | "cancel" | "local_edit_conflict"}`
+  | `webhook.${"add" | "remove"}`
   | `proposal.${"open" | "approve" | "resolve" | "merge" | "close"}`
   | `branch.${"create" | "delete"}`
+
+export interface AuditEntry {
+  readonly seq: number
+  readonly at: string
+  readonly actor: string
+  readonly action: AuditAction
+  readonly details: object
+  readonly hash: string
+}
+
+export interface AuditFilter {
+  readonly action?: string | undefined
+  readonly actor?: string | undefined
+  readonly offset: number
+  readonly limit: number
+}
 
 export interface Verification {
   readonly domain: string
@@ -38,6 +55,8 @@ export class Audit extends Context.Tag("Audit")<
     ) => Effect.Effect<void, SqlError>
     /** Stands for a Record's key in an entry, since a key can be personal. */
     readonly keyHasher: Effect.Effect<(key: string) => string, SqlError>
+    /** Newest first. */
+    readonly list: (domain: DomainRef, filter: AuditFilter) => Effect.Effect<ReadonlyArray<AuditEntry>, SqlError>
     readonly verify: (domain: DomainRef) => Effect.Effect<Verification, SqlError>
   }
 >() {}

@@ -39,6 +39,8 @@ export class Catalog extends Context.Tag("Catalog")<
   Catalog,
   {
     readonly domains: Effect.Effect<ReadonlyArray<DomainRef>, SqlError>
+    /** Every Domain, with its current schema. */
+    readonly current: Effect.Effect<ReadonlyArray<Domain>, SqlError>
     /** With its current schema. */
     readonly domain: (name: string) => Effect.Effect<Domain, NotFound | SqlError>
     /** As `domain`, once the Domain's lock is taken. Call it first in a transaction. */

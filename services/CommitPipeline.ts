@@ -12,6 +12,7 @@ import type { Difference } from "../src/sync/holds.js"
 import type { RunReport } from "../src/sync/report.js"
 import type { RowError, Skip } from "../src/sync/rows.js"
 import type { Value } from "../src/values/encodings.js"
+import type { CopyCursor } from "./Branches.js"
 import type { Proposal } from "./Proposals.js"
 import type { RevisionDiscarded } from "./Revisions.js"
 import type { Run } from "./RunJournal.js"
@@ -115,6 +116,8 @@ export class CommitPipeline extends Context.Tag("CommitPipeline")<
       snapshot: Snapshot,
       read: (skip: Skip | undefined) => Stream<MappedBatch, E>
     ) => Effect.Effect<Staged, E | RevisionDiscarded | SqlError, Scope>
+    /** Deletes the staged rows that nothing will ever land. Gives the number of their Revisions. */
+    readonly discardAbandoned: (domain: Domain) => Effect.Effect<number, SqlError>
 
     // Call the following in a transaction that has the Domain's lock.
 
@@ -135,10 +138,18 @@ export class CommitPipeline extends Context.Tag("CommitPipeline")<
     readonly contentOf: (domain: Domain, proposal: Proposal) => Effect.Effect<string, SqlError>
     /** What a person's branch changed since its base, or what a Source's staged rows change of its last written ones. */
     readonly diff: (domain: Domain, branch: Branch, page: Page) => Effect.Effect<Diff, SqlError>
-    /** Deletes the rows that a Source's Proposal staged, or those of a person's branch. */
-    readonly clear: (
+    /** Deletes the rows that a Source's Proposal staged. */
+    readonly clearProposal: (domain: Domain, proposal: number) => Effect.Effect<void, SqlError>
+    /** Deletes a person's branch's edits and its copy of its base, or `most` rows of them. Gives how many. */
+    readonly clearBranch: (domain: Domain, branch: number, most?: number) => Effect.Effect<number, SqlError>
+    /** The count stops at `most`. */
+    readonly countRows: (domain: Domain, branch: number, most: number) => Effect.Effect<number, SqlError>
+    /** Copies about so many more rows of a branch's base. The cursor is null at the start, and again at the end. */
+    readonly copyBase: (
       domain: Domain,
-      rows: { readonly proposal: number } | { readonly branch: number }
-    ) => Effect.Effect<void, SqlError>
+      branch: Branch,
+      cursor: CopyCursor | null,
+      rows: number
+    ) => Effect.Effect<{ readonly rows: number; readonly cursor: CopyCursor | null }, SqlError>
   }
 >() {}

@@ -47,16 +47,24 @@ export interface ProposalView {
   }
 }
 
+/** The job that does the rest, when there are too many rows to do it at once. */
+export interface Queued {
+  readonly job: number | null
+}
+
 type Result<A, E = never> = Effect.Effect<A, E | ReviewRefused | NotFound | SqlError>
 
 /** What people do with branches and Proposals. Each call weighs against `main` as it is at that moment. */
 export class Reviews extends Context.Tag("Reviews")<
   Reviews,
   {
-    readonly createBranch: (action: BranchAction) => Result<Branch, BranchRefused>
+    /** With `copy` it gets its own copy of its base: at once, or through the job that is named. */
+    readonly createBranch: (
+      action: BranchAction & { readonly copy?: boolean }
+    ) => Result<Branch & Queued, BranchRefused>
     readonly diffBranch: (action: Omit<BranchAction, "actor">, page: Page) => Result<Diff>
     /** Its unmerged changes are gone for good, and its open Proposal is closed. */
-    readonly deleteBranch: (action: BranchAction) => Result<void>
+    readonly deleteBranch: (action: BranchAction) => Result<Queued>
     readonly open: (action: BranchAction, title: string | undefined) => Result<number>
     readonly show: (review: Omit<Review, "actor">, page: Page) => Result<ProposalView>
     readonly approve: (review: Review) => Result<Standing>

@@ -92,9 +92,11 @@ export class Revisions extends Context.Tag("Revisions")<
     readonly newestLanding: (domain: DomainRef) => Effect.Effect<number, SqlError>
     /** The landed Revisions of a run, or those of a branch after its base. Oldest first. */
     readonly landedBy: (
-      owner: { readonly run: number } | { readonly branch: number; readonly base: number }
+      owner: { readonly run: number; readonly domain: number } | { readonly branch: number; readonly base: number }
     ) => Effect.Effect<ReadonlyArray<PendingRevision & Pick<LandedRevision, "landing" | "actor">>, SqlError>
     readonly anyLanded: (domain: DomainRef, kind: number) => Effect.Effect<boolean, SqlError>
+    /** The numbers of the Kinds that have had rows, dropped ones included. */
+    readonly landedKinds: (domain: DomainRef) => Effect.Effect<ReadonlyArray<number>, SqlError>
     /** The landing that a Revision's number, or a time, stands for. */
     readonly resolve: (domain: DomainRef, at: string) => Effect.Effect<number, NotFound | SqlError>
     /** A pending Revision has no landing yet, and the time of its run. */

@@ -5,6 +5,7 @@ import type * as Effect from "effect/Effect"
 import type { NotFound } from "../src/schema/lookup.js"
 import type { DomainRef } from "../src/schema/model.js"
 import type { ReportedRowError, RunReport, RunResult } from "../src/sync/report.js"
+import type { SourceFacts } from "../src/worker/health.js"
 
 export class RunSuperseded extends Data.TaggedError("RunSuperseded")<{ readonly run: number }> {
   override get message(): string {
@@ -18,7 +19,15 @@ export interface Run {
   readonly source: { readonly id: number; readonly name: string }
   readonly dryRun: boolean
   readonly requestedBy: string
+  readonly trigger: "manual" | "schedule"
 }
+
+export class RunEnded extends Data.TaggedError("RunEnded")<{ readonly message: string }> {}
+
+/** The name of the lock that whoever changes a Source's last-written rows holds. */
+export const sourceLock = (id: number): string => `source ${id}`
+
+export type RunStanding = Pick<SourceFacts, "lastRun" | "running" | "deadLetters">
 
 export type Ending =
   | { readonly status: "succeeded"; readonly result: RunResult }
@@ -42,6 +51,20 @@ export class RunJournal extends Context.Tag("RunJournal")<
     readonly start: (run: Omit<Run, "id">) => Effect.Effect<Run, SqlError>
     /** Records the result and its dead letters. Call it in the transaction that lands the run, so that the two cannot part. */
     readonly finish: (run: Run, ending: Ending) => Effect.Effect<void, RunSuperseded | SqlError>
+    /** Notes a run's progress. False once it has been cancelled or failed from outside. */
+    readonly heartbeat: (run: Run, rows: number) => Effect.Effect<boolean, SqlError>
+    /** From any process. Once this has succeeded the run can land nothing, and its own process soon stops it. */
+    readonly cancel: (
+      domain: DomainRef,
+      run: number,
+      actor: string
+    ) => Effect.Effect<void, NotFound | RunEnded | SqlError>
+    /** Fails the runs that say they are running, and whose Source's lock is free. */
+    readonly failOrphans: (domain: DomainRef) => Effect.Effect<void, SqlError>
+    /** By the id of each Source's row. */
+    readonly standings: (domain: DomainRef) => Effect.Effect<ReadonlyMap<number, RunStanding>, SqlError>
+    /** Deletes at most `limit` old runs, but none that `standings` or an open Proposal reads. Gives how many. */
+    readonly prune: (domain: DomainRef, days: number, limit: number) => Effect.Effect<number, SqlError>
     readonly report: (domain: DomainRef, run: number) => Effect.Effect<RunReport, NotFound | SqlError>
     /** Newest first. */
     readonly list: (

@@ -11,5 +11,7 @@ export class Secrets extends Context.Tag("Secrets")<
   {
     /** Resolves a reference that a schema names, if `allowed_connections` lists it. */
     readonly connection: (reference: string) => Effect.Effect<Redacted, SecretUnavailable>
+    /** Resolves a reference that the operator gave, in the settings or an admin's command. */
+    readonly resolve: (reference: string) => Effect.Effect<Redacted, SecretUnavailable>
   }
 >() {}

@@ -12,6 +12,14 @@ export interface LastInput {
   readonly fingerprint: string | null
 }
 
+export interface Freshness {
+  readonly id: number
+  readonly source: Source
+  readonly createdAt: string
+  readonly upToDateAt: string | null
+  readonly isAnnouncedOverdue: boolean
+}
+
 /** The state of each Source. Its definition is in the Domain's schema. */
 export class Sources extends Context.Tag("Sources")<
   Sources,
@@ -24,5 +32,15 @@ export class Sources extends Context.Tag("Sources")<
     readonly forgetFingerprint: (id: number) => Effect.Effect<void, SqlError>
     /** Call it in the transaction that lands the run. */
     readonly saveInput: (id: number, input: LastInput) => Effect.Effect<void, SqlError>
+    /** Notes that a run has read it, and whether `main` got what was read. Call it in the transaction that ends the run. */
+    readonly markRead: (id: number, isOnMain: boolean) => Effect.Effect<void, SqlError>
+    /** Notes that `main` now has what was last read. */
+    readonly markMerged: (id: number) => Effect.Effect<void, SqlError>
+    /** For each Source of the schema. `now` is by the database's clock, as the other times are. */
+    readonly freshness: (
+      domain: Domain
+    ) => Effect.Effect<{ readonly now: number; readonly states: ReadonlyArray<Freshness> }, SqlError>
+    /** False when it was marked already, or has caught up since. */
+    readonly markOverdue: (state: Freshness) => Effect.Effect<boolean, SqlError>
   }
 >() {}

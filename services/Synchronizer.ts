@@ -5,9 +5,8 @@ import type * as Effect from "effect/Effect"
 import type { NotFound } from "../src/schema/lookup.js"
 import type { RunReport } from "../src/sync/report.js"
 import type { Progress } from "../src/sync/rows.js"
-
-/** The name of the lock that whoever changes a Source's last-written rows holds. */
-export const sourceLock = (id: number): string => `source ${id}`
+import type { Fence } from "./JobQueue.js"
+import type { Run } from "./RunJournal.js"
 
 export class SourceBusy extends Data.TaggedError("SourceBusy")<{ readonly source: string }> {
   override get message(): string {
@@ -15,10 +14,12 @@ export class SourceBusy extends Data.TaggedError("SourceBusy")<{ readonly source
   }
 }
 
-/** The run is in the journal as failed, and changed nothing on `main`. */
+/** The run is in the journal as failed or cancelled, and changed nothing on `main`. */
 export class RunFailed extends Data.TaggedError("RunFailed")<{
   readonly report: RunReport
   readonly message: string
+  /** The same run may go well later, with nothing changed by a person. */
+  readonly isPassing: boolean
 }> {}
 
 export interface SyncRequest {
@@ -28,6 +29,9 @@ export interface SyncRequest {
   readonly dryRun?: boolean
   /** Reads the input even when it is the one that last landed. */
   readonly full?: boolean
+  readonly trigger?: Run["trigger"]
+  /** For a run that a job makes. */
+  readonly fence?: Fence
   readonly onProgress?: (progress: Progress) => void
 }
 

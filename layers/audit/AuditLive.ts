@@ -2,7 +2,7 @@ import { SqlClient } from "@effect/sql/SqlClient"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { createHmac } from "node:crypto"
-import { Audit, type AuditAction } from "../../services/Audit.js"
+import { Audit, type AuditAction, type AuditEntry } from "../../services/Audit.js"
 import { Database } from "../../services/Database.js"
 import { type AuditContent, CHAIN_START, type ChainEnd, followChain, hashEntry } from "../../src/audit/chain.js"
 import type { DomainRef } from "../../src/schema/model.js"
@@ -73,6 +73,10 @@ export const AuditLive: Layer.Layer<Audit, never, SqlClient | Database> = Layer.
       append: (domain, actor, action, details) => appendAll(domain, actor, action, [details]),
       appendAll,
       keyHasher,
+      list: (domain, { action = null, actor = null, limit, offset }) => sql<AuditEntry>`
+        SELECT seq, lorebase.iso(at) AS at, actor, action, details, hash FROM lorebase.audit_entries
+        WHERE domain_id = ${domain.id} AND action = coalesce(${action}, action) AND actor = coalesce(${actor}, actor)
+        ORDER BY seq DESC OFFSET ${offset} LIMIT ${limit}`,
       verify
     }
   })

@@ -8,6 +8,7 @@ import { Audit } from "../../services/Audit.js"
 import { Branches } from "../../services/Branches.js"
 import { Catalog, SchemaRefused } from "../../services/Catalog.js"
 import { Database, sqlStateOf } from "../../services/Database.js"
+import { Indexes } from "../../services/Indexes.js"
 import { Proposals } from "../../services/Proposals.js"
 import { Revisions } from "../../services/Revisions.js"
 import { RunJournal } from "../../services/RunJournal.js"
@@ -16,9 +17,20 @@ import { Sources } from "../../services/Sources.js"
 import { NotFound } from "../../src/schema/lookup.js"
 import { quoted, suggestion } from "../../src/text/phrases.js"
 import { applySchema } from "./applying.js"
-import { currentDocument, currentDomain, listDomains, listVersions } from "./schemaVersions.js"
+import { currentDocument, currentDomain, currentDomains, listDomains, listVersions } from "./schemaVersions.js"
 
-const NEEDS = [SqlClient, Audit, Branches, Database, Proposals, Revisions, RunJournal, Settings, Sources] as const
+const NEEDS = [
+  SqlClient,
+  Audit,
+  Branches,
+  Database,
+  Indexes,
+  Proposals,
+  Revisions,
+  RunJournal,
+  Settings,
+  Sources
+] as const
 type Needs = Context.Tag.Identifier<(typeof NEEDS)[number]>
 
 const LOCK_TIMEOUT_OR_DEADLOCK: ReadonlyArray<unknown> = ["55P03", "40P01"]
@@ -42,6 +54,7 @@ export const CatalogLive: Layer.Layer<Catalog, never, Needs> = Layer.effect(
     })
     return {
       domains: listDomains(sql),
+      current: currentDomains(sql),
       domain,
       locked: (name) => domain(name).pipe(Effect.flatMap(revisions.lockDomain), Effect.zipRight(domain(name))),
       document: (domain) => currentDocument(sql, domain),

@@ -54,14 +54,14 @@ export const applySchema = Effect.fnUntraced(function* (
 
   // Only now, so that waiting for another landing is not mistaken for waiting behind a slow reader.
   yield* sql`SELECT set_config('lock_timeout', ${`${(yield* Settings).database.lock_timeout_s}s`}, true)`
-  const losses = yield* reshapeTables(previous, next)
+  const { losses, steps: queued } = yield* reshapeTables(previous, next)
   if (losses.length > 0 && !allowDataLoss && !dryRun) {
     return yield* new SchemaRefused({
       reasons: [...losses, "To go on, add --allow-data-loss. records history and --at will still show the values."]
     })
   }
   yield* updateViews(sql, previous, next)
-  steps.push(...(yield* updateSources(previous, next, actor)))
+  steps.push(...queued, ...(yield* updateSources(previous, next, actor)))
   if (dryRun) return { steps, losses, revision: null } satisfies Applied
 
   const rev = yield* revisions.open(next, { origin: "schema_migration", actor })

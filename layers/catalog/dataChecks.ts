@@ -11,7 +11,8 @@ import type { KindChange } from "./KindChange.js"
 const RENAME_HINT = "A rename keeps the id; without one, add it and apply that first."
 
 /** The rows whose values someone would miss: those of people's branches too. */
-export const IS_SHOWN_ANYWHERE = `r.shown AND NOT r.dead AND ${isNotPending("r")}`
+export const IS_SHOWN_ANYWHERE = `r.shown AND NOT r.dead AND ${isNotPending("r")}
+  AND (r.branch IN (SELECT id FROM lorebase.branches WHERE deleted_at IS NOT NULL)) IS FALSE`
 
 const aggregate = (
   sql: SqlClient,

@@ -2,14 +2,13 @@ import type { SqlClient } from "@effect/sql/SqlClient"
 import type { SqlError } from "@effect/sql/SqlError"
 import * as Effect from "effect/Effect"
 import type { Kind } from "../../src/schema/model.js"
-import { indexesOf } from "../../src/store/indexes.js"
 import { columnDefinition, type KindTables } from "../../src/store/tables.js"
 import type { KindChange } from "./KindChange.js"
 
 /** docs/storage.md explains each column. The widest come first, so that none is padded. */
 export const createTables = (
   sql: SqlClient,
-  { live, past }: KindTables,
+  { copies, live, past }: KindTables,
   kind: Kind
 ): Effect.Effect<unknown, SqlError> => {
   const values = kind.attributes.map(columnDefinition).join(", ")
@@ -23,30 +22,25 @@ export const createTables = (
       rev bigint NOT NULL, since bigint NOT NULL, until bigint NOT NULL, ended_by bigint NOT NULL,
       locator bigint, branch integer NOT NULL, source integer, dead boolean NOT NULL, key text COLLATE "C" NOT NULL, set_by jsonb, ${values}
     );
-    CREATE INDEX ON ${past} (key)`)
+    CREATE INDEX ON ${past} (key);
+    CREATE TABLE ${copies} (branch integer NOT NULL, dead boolean NOT NULL, key text COLLATE "C" NOT NULL, ${values});
+    CREATE INDEX ON ${copies} (branch, key)`)
 }
 
 /** No column is ever dropped: earlier Revisions read it. */
-export const addColumns = ({ earlier, kind, live, past, sql }: KindChange): Effect.Effect<unknown, SqlError> => {
+export const addColumns = ({
+  copies,
+  earlier,
+  kind,
+  live,
+  past,
+  sql
+}: KindChange): Effect.Effect<unknown, SqlError> => {
   const additions = kind.attributes
     .filter(({ column }) => !earlier.attributes.some((attribute) => attribute.column === column))
     .map((attribute) => `ADD COLUMN ${columnDefinition(attribute)}`)
     .join(", ")
   return additions === ""
     ? Effect.void
-    : sql.unsafe(`ALTER TABLE ${live} ${additions}; ALTER TABLE ${past} ${additions}`)
-}
-
-/** A Kind that has had no rows gets its indexes with its first ones. */
-export const updateIndexes = (change: KindChange, hasHistory: boolean): Effect.Effect<unknown, SqlError> => {
-  const [before, after] = [indexesOf(change, change.earlier), indexesOf(change, change.kind)]
-  const statements = [
-    ...before
-      .filter((index) => !after.some(({ name }) => name === index.name))
-      .map(({ name }) => `DROP INDEX IF EXISTS lorebase.${name}`),
-    ...after
-      .filter((index) => hasHistory && !before.some(({ name }) => name === index.name))
-      .map(({ statement }) => statement)
-  ]
-  return Effect.forEach(statements, (statement) => change.sql.unsafe(statement))
+    : sql.unsafe([live, past, copies].map((table) => `ALTER TABLE ${table} ${additions}`).join("; "))
 }

@@ -1,14 +1,17 @@
 import { SqlClient } from "@effect/sql/SqlClient"
 import type { SqlError } from "@effect/sql/SqlError"
 import * as Effect from "effect/Effect"
-import { SchemaRefused } from "../../services/Catalog.js"
+import { type Applied, SchemaRefused } from "../../services/Catalog.js"
 import { Database } from "../../services/Database.js"
+import { Indexes } from "../../services/Indexes.js"
 import { Revisions } from "../../services/Revisions.js"
 import { type Domain, sameMember } from "../../src/schema/model.js"
+import type { Step } from "../../src/schema/plan.js"
 import { tablesOf } from "../../src/store/tables.js"
+import { counted } from "../../src/text/phrases.js"
 import { brokenConstraints, changesKey, lossFromDroppedAttributes, lossFromDroppedKind } from "./dataChecks.js"
 import type { KindChange } from "./KindChange.js"
-import { addColumns, createTables, updateIndexes } from "./kindTables.js"
+import { addColumns, createTables } from "./kindTables.js"
 import { retype } from "./retyping.js"
 
 const reshapeKind = Effect.fnUntraced(function* (change: KindChange) {
@@ -23,24 +26,37 @@ const reshapeKind = Effect.fnUntraced(function* (change: KindChange) {
   const losses = hasHistory ? [...(yield* lossFromDroppedAttributes(change)), ...(yield* retype(change))] : []
   const reasons = yield* brokenConstraints(change)
   if (reasons.length > 0) return yield* new SchemaRefused({ reasons })
-  yield* updateIndexes(change, hasHistory)
-  return losses
+  const indexes = yield* Indexes
+  // A Kind that has had no rows gets its indexes with its first ones.
+  const queued =
+    (yield* indexes.dropUnwanted(change.next, change.kind)) +
+    (hasHistory ? yield* indexes.buildMissing(change.next, change.kind) : 0)
+  const detail = `${counted(queued, "job")} for a worker, or for lorebase-scribe once`
+  const steps: Array<Step> =
+    queued === 0 ? [] : [{ action: "queue", subject: `Indexes of ${change.kind.name}`, detail }]
+  return { losses, steps }
 })
 
-/** Brings every Kind's tables to the next schema. Gives a sentence for each place where values leave `main`. */
+/** Brings every Kind's tables to the next schema. Each loss is a sentence on values that leave `main`. */
 export const reshapeTables = (
   previous: Domain | undefined,
   next: Domain
-): Effect.Effect<Array<string>, SchemaRefused | SqlError, SqlClient | Database | Revisions> =>
+): Effect.Effect<
+  Pick<Applied, "losses" | "steps">,
+  SchemaRefused | SqlError,
+  SqlClient | Database | Indexes | Revisions
+> =>
   Effect.gen(function* () {
     const [sql, database] = [yield* SqlClient, yield* Database]
-    const losses: Array<string> = []
+    const [losses, steps] = [new Array<string>(), new Array<Step>()]
     for (const kind of next.model.kinds) {
       const tables = tablesOf(next, kind)
       const earlier = previous && sameMember(previous.model.kinds, kind)
       if (previous === undefined || earlier === undefined) yield* createTables(sql, tables, kind)
       else if (JSON.stringify(earlier) !== JSON.stringify(kind)) {
-        losses.push(...(yield* reshapeKind({ ...tables, sql, database, previous, next, earlier, kind })))
+        const reshaped = yield* reshapeKind({ ...tables, sql, database, previous, next, earlier, kind })
+        losses.push(...reshaped.losses)
+        steps.push(...reshaped.steps)
       }
     }
     for (const kind of previous?.model.kinds ?? []) {
@@ -48,5 +64,5 @@ export const reshapeTables = (
         losses.push(...(yield* lossFromDroppedKind(sql, next, kind)))
       }
     }
-    return losses
+    return { losses, steps }
   })

@@ -68,7 +68,7 @@ const convertRows = (change: KindChange, conversions: ReadonlyArray<Conversion>,
 /** Moves the values of retyped Attributes to their new columns, in history too. Gives a sentence for each loss that readers would see. */
 export const retype = (change: KindChange): Effect.Effect<Array<string>, SchemaRefused | SqlError> =>
   Effect.gen(function* () {
-    const { earlier, kind, live, next, past, previous, sql } = change
+    const { copies, earlier, kind, live, next, past, previous, sql } = change
     const conversions = conversionsOf(previous.model, earlier, next.model, kind)
     if (conversions.length === 0) return []
     const touchesKey = ({ to }: Conversion) => keyAttributes(kind).includes(to)
@@ -90,6 +90,8 @@ export const retype = (change: KindChange): Effect.Effect<Array<string>, SchemaR
       ...(yield* convertRows(change, conversions, live, `${isNotPending("r")} AND NOT (${IS_SHOWN_ANYWHERE})`))
     ]
     const former = [...unseen, ...(yield* convertRows(change, conversions, past, "true"))]
+    // These repeat rows that were counted above.
+    yield* convertRows(change, conversions, copies, "true")
     const lostKey = [...current, ...former].find(([conversion]) => touchesKey(conversion))
     if (lostKey !== undefined) {
       return yield* new SchemaRefused({

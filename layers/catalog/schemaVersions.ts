@@ -7,15 +7,16 @@ import type { Domain, DomainRef } from "../../src/schema/model.js"
 export const listDomains = (sql: SqlClient): Effect.Effect<ReadonlyArray<DomainRef>, SqlError> =>
   sql<DomainRef>`SELECT id, name FROM lorebase.domains ORDER BY name`
 
+const withSchemas = (sql: SqlClient) => sql`
+  SELECT d.id, d.name, b.id AS "mainBranch",
+    (SELECT model FROM lorebase.schema_versions WHERE domain_id = d.id ORDER BY landing DESC LIMIT 1)
+  FROM lorebase.domains d JOIN lorebase.branches b ON b.domain_id = d.id AND b.name = 'main'`
+
+export const currentDomains = (sql: SqlClient): Effect.Effect<ReadonlyArray<Domain>, SqlError> =>
+  sql<Domain>`${withSchemas(sql)} ORDER BY d.name`
+
 export const currentDomain = (sql: SqlClient, name: string): Effect.Effect<Domain | undefined, SqlError> =>
-  Effect.map(
-    sql<Domain>`
-      SELECT d.id, d.name, b.id AS "mainBranch",
-        (SELECT model FROM lorebase.schema_versions WHERE domain_id = d.id ORDER BY landing DESC LIMIT 1)
-      FROM lorebase.domains d JOIN lorebase.branches b ON b.domain_id = d.id AND b.name = 'main'
-      WHERE d.name = ${name}`,
-    ([domain]) => domain
-  )
+  Effect.map(sql<Domain>`${withSchemas(sql)} WHERE d.name = ${name}`, ([domain]) => domain)
 
 export const currentDocument = (sql: SqlClient, domain: DomainRef): Effect.Effect<string, SqlError> =>
   Effect.map(

@@ -3,20 +3,23 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import type { Stream } from "effect/Stream"
 import { Audit } from "../../services/Audit.js"
+import { Branches } from "../../services/Branches.js"
 import { Catalog } from "../../services/Catalog.js"
 import { CommitPipeline, type Snapshot } from "../../services/CommitPipeline.js"
 import { Conflicts } from "../../services/Conflicts.js"
 import { Database } from "../../services/Database.js"
+import { Indexes } from "../../services/Indexes.js"
 import { Proposals } from "../../services/Proposals.js"
 import { Revisions } from "../../services/Revisions.js"
 import { Settings } from "../../services/Settings.js"
 import type { MappedBatch } from "../../src/mapping/rows.js"
+import type { Domain } from "../../src/schema/model.js"
 import { LastWritten } from "../../src/sync/LastWritten.js"
 import type { Skip } from "../../src/sync/rows.js"
 import { amend } from "./amending.js"
+import { clearBranch, copyBase, countRows } from "./branchRows.js"
 import { discard } from "./discarding.js"
 import { type Draft, workOn } from "./Draft.js"
-import { buildMissingIndexes } from "./indexing.js"
 import { digesterFor, lastWrittenDigests } from "./lastWritten.js"
 import { proposeAndMerge } from "./merging.js"
 import { refreshStatistics } from "./planning.js"
@@ -27,7 +30,7 @@ import { stageRows } from "./staging.js"
 export const CommitPipelineLive: Layer.Layer<
   CommitPipeline,
   never,
-  SqlClient | Database | Settings | Catalog | Revisions | Proposals | Conflicts | Audit
+  SqlClient | Database | Settings | Catalog | Revisions | Proposals | Conflicts | Audit | Branches | Indexes
 > = Layer.effect(
   CommitPipeline,
   Effect.gen(function* () {
@@ -39,14 +42,21 @@ export const CommitPipelineLive: Layer.Layer<
       revisions: Revisions,
       proposals: Proposals,
       conflicts: Conflicts,
-      audit: Audit
+      audit: Audit,
+      branches: Branches,
+      indexes: Indexes
     })
     const merger = { catalog: yield* Catalog, settings }
     const { revisions } = store
 
+    const discardAbandoned = (domain: Domain) =>
+      Effect.flatMap(revisions.abandoned(domain), (pending) =>
+        Effect.as(discard(store, domain, pending), pending.length)
+      )
+
     const openDraft = Effect.fnUntraced(function* (snapshot: Snapshot) {
       const { domain, input, kind, run } = snapshot
-      yield* discard(store, domain, yield* revisions.abandoned(domain))
+      yield* discardAbandoned(domain)
       const revision = {
         origin: "source_sync",
         actor: worker.principal,
@@ -82,7 +92,9 @@ export const CommitPipelineLive: Layer.Layer<
       )
 
       // A dry run of a first load compares nothing, and leaves the real one its head start.
-      if (!(isFirstLoad && draft.run.dryRun)) yield* buildMissingIndexes(draft, 2, draft.rev)
+      if (!draft.run.dryRun) {
+        yield* store.indexes.buildMissing(draft.domain, draft.kind, isFirstLoad ? draft.rev : undefined)
+      }
       yield* refreshStatistics(draft, written.rows, lastWritten.size)
       const findings = { ...written, lastWritten }
       const settled = yield* settle(draft, findings, limits.max_row_errors)
@@ -90,6 +102,14 @@ export const CommitPipelineLive: Layer.Layer<
       return { ...settled, commit: proposeAndMerge(merger, draft, settled.difference, hasFailedRows) }
     })
 
-    return { stage, amend: (target, edit) => amend(store, target, edit), ...reviewOperations(store) }
+    return CommitPipeline.of({
+      ...reviewOperations(store),
+      stage,
+      discardAbandoned,
+      amend: (target, edit) => amend(store, target, edit),
+      clearBranch: (...request) => clearBranch(store, ...request),
+      countRows: (...request) => countRows(store, ...request),
+      copyBase: (...request) => copyBase(store, ...request)
+    })
   })
 )

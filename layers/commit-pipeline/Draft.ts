@@ -1,8 +1,10 @@
 import type { SqlClient } from "@effect/sql/SqlClient"
 import type { Audit } from "../../services/Audit.js"
+import type { Branches } from "../../services/Branches.js"
 import type { Snapshot } from "../../services/CommitPipeline.js"
 import type { Conflicts } from "../../services/Conflicts.js"
 import type { Database } from "../../services/Database.js"
+import type { Indexes } from "../../services/Indexes.js"
 import type { Proposals } from "../../services/Proposals.js"
 import type { Revisions } from "../../services/Revisions.js"
 import type { Domain, Kind } from "../../src/schema/model.js"
@@ -15,6 +17,8 @@ export interface Store {
   readonly proposals: typeof Proposals.Service
   readonly conflicts: typeof Conflicts.Service
   readonly audit: typeof Audit.Service
+  readonly branches: typeof Branches.Service
+  readonly indexes: typeof Indexes.Service
 }
 
 export interface KindWork extends Store, KindTables {

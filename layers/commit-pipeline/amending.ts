@@ -2,7 +2,6 @@ import * as Effect from "effect/Effect"
 import type { Amendment, AmendmentTarget, LandingError } from "../../services/CommitPipeline.js"
 import { seenFrom, shownAt } from "../../src/history/versions.js"
 import { type Store, workOn } from "./Draft.js"
-import { buildMissingIndexes } from "./indexing.js"
 import { land } from "./landing.js"
 import { keysOf, loadStates, loadVersions, writeComposed } from "./states.js"
 
@@ -13,7 +12,7 @@ export const amend = <E>(
 ): Effect.Effect<number | null, E | LandingError> =>
   Effect.gen(function* () {
     const work = workOn(store, domain, kind)
-    yield* buildMissingIndexes(work, 1)
+    yield* store.indexes.buildMissing(domain, kind)
     const rev = yield* store.revisions.open(domain, {
       origin: "operation",
       actor,

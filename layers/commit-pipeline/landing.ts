@@ -57,7 +57,7 @@ export const land = (
   landing: Landing
 ): Effect.Effect<number, LandingError> =>
   Effect.gen(function* () {
-    const [{ domain, revisions }] = drafts
+    const [{ branches, domain, revisions }] = drafts
     if (landing.branch === domain.mainBranch) yield* Effect.forEach(drafts, verifyUnique)
     if (landing.replaces === "anything") yield* Effect.forEach(drafts, verifyRequired)
     const number = yield* revisions.land(
@@ -68,5 +68,6 @@ export const land = (
     if (landing.replaces !== "nothing") {
       yield* Effect.forEach(drafts, (draft) => retireReplacedRows(draft, number, landing))
     }
+    if (landing.branch === domain.mainBranch) yield* branches.copyLagging(domain, number)
     return number
   })

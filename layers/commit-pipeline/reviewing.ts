@@ -4,7 +4,6 @@ import * as Effect from "effect/Effect"
 import type { CommitPipeline } from "../../services/CommitPipeline.js"
 import type { Proposal } from "../../services/Proposals.js"
 import type { Domain } from "../../src/schema/model.js"
-import { tablesOf } from "../../src/store/tables.js"
 import { weighBranch } from "./branchMerge.js"
 import { diffOf, stagedDraft } from "./diffing.js"
 import { discard } from "./discarding.js"
@@ -12,8 +11,10 @@ import type { Store } from "./Draft.js"
 import { land } from "./landing.js"
 import { landStaged, weighStaged } from "./sourceMerge.js"
 
-export const reviewOperations = (store: Store): Omit<typeof CommitPipeline.Service, "stage" | "amend"> => {
-  const { revisions, sql } = store
+export const reviewOperations = (
+  store: Store
+): Pick<typeof CommitPipeline.Service, "weigh" | "merge" | "contentOf" | "diff" | "clearProposal"> => {
+  const { revisions } = store
   const draftOf = (domain: Domain, { id, source }: Proposal) =>
     Effect.map(revisions.pendingIn(id), ([pending]) => stagedDraft(store, domain, source!.number, pending!.rev))
 
@@ -65,16 +66,7 @@ export const reviewOperations = (store: Store): Omit<typeof CommitPipeline.Servi
 
     diff: (domain, branch, page) => diffOf(store, domain, branch, page),
 
-    clear: Effect.fnUntraced(function* (domain, rows) {
-      if ("proposal" in rows) return yield* discard(store, domain, yield* revisions.pendingIn(rows.proposal))
-      for (const number of new Set(
-        (yield* revisions.landedBy({ branch: rows.branch, base: 0 })).map(({ kind }) => kind)
-      )) {
-        const { live, past } = tablesOf(domain, { number })
-        yield* sql.unsafe(`
-          WITH gone AS (DELETE FROM ${live} WHERE branch = ${rows.branch} RETURNING key)
-          DELETE FROM ${past} WHERE key IN (SELECT key FROM gone) AND branch = ${rows.branch}`)
-      }
-    })
+    clearProposal: (domain, proposal) =>
+      Effect.flatMap(revisions.pendingIn(proposal), (pending) => discard(store, domain, pending))
   }
 }

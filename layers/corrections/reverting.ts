@@ -15,8 +15,9 @@ export const revert = Effect.fnUntraced(function* (editor: Editor, run: number) 
   let landings: Effect.Effect.Success<ReturnType<typeof revisions.landedBy>> = []
   let kept = 0
   const kindOfRun = Effect.fnUntraced(function* (domain: Domain) {
-    yield* journal.report(domain, run)
-    landings = yield* revisions.landedBy({ run })
+    landings = yield* revisions.landedBy({ run, domain: domain.id })
+    // What a run landed is history, and outlives its entry in the journal.
+    if (landings.length === 0) yield* journal.report(domain, run)
     const kind = domain.model.kinds.find(({ number }) => number === landings[0]?.kind)
     return (
       kind ??

@@ -1,6 +1,9 @@
+import { SqlError } from "@effect/sql/SqlError"
+import * as Cause from "effect/Cause"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
 import type { Scope } from "effect/Scope"
+import { createHash } from "node:crypto"
 import { once } from "node:events"
 import { existsSync } from "node:fs"
 import { mkdir, writeFile } from "node:fs/promises"
@@ -8,36 +11,37 @@ import { createRequire } from "node:module"
 import { join } from "node:path"
 import type { Duplex } from "node:stream"
 import { MessageChannel, Worker } from "node:worker_threads"
+import type pg from "pg"
 import { DatabaseMissing, DatabaseUnavailable } from "../../services/Database.js"
 import { messageOf } from "../../src/text/phrases.js"
-import { type Engine, openPool } from "./Engine.js"
-import { lockFolder } from "./folderLock.js"
+import { type Engine, openPool, openSession } from "./Engine.js"
+import { fileLock } from "./fileLock.js"
 import { portStream } from "./portStream.js"
+import { share, socketAt, socketPath } from "./sharing.js"
 import { upkeep } from "./upkeep.js"
+import type { EngineRequest } from "./wireBridge.js"
+
+/** `create` makes the database if there is none. `host` stays, and lets the commands of other processes in. */
+export type Visit = "use" | "create" | "host"
 
 const UPKEEP_INTERVAL = "1 minute"
 
-const startThread = (dataFolder: string, unavailable: (cause: unknown) => DatabaseUnavailable) =>
+const startThread = (dataFolder: string) =>
   Effect.acquireRelease(
-    Effect.tryPromise({
-      try: async () => {
-        const thread = new Worker(createRequire(import.meta.url).resolve("#embedded-engine"), {
-          workerData: dataFolder
-        })
-        // A thread that fails closes its connections, and their queries report it.
-        const exited = new Promise((resolve) => thread.on("error", () => undefined).once("exit", resolve))
-        await once(thread, "message")
-        return { thread, exited }
-      },
-      catch: unavailable
+    Effect.tryPromise(async () => {
+      const thread = new Worker(createRequire(import.meta.url).resolve("#embedded-engine"), { workerData: dataFolder })
+      // A thread that fails closes its connections, and their queries report it.
+      const exited = new Promise((resolve) => thread.on("error", () => undefined).once("exit", resolve))
+      await once(thread, "message")
+      return { thread, exited }
     }),
-    ({ exited, thread }) => Effect.promise(() => (thread.postMessage("stop"), exited))
+    ({ exited, thread }) => Effect.promise(() => (thread.postMessage("stop" satisfies EngineRequest), exited))
   )
 
 /** What `pg` takes in place of a socket. */
-const socketTo = (thread: Worker): Duplex => {
+const socketTo = (thread: Worker, isGuest: boolean): Duplex => {
   const { port1, port2 } = new MessageChannel()
-  thread.postMessage(port2, [port2])
+  thread.postMessage({ port: port2, isGuest } satisfies EngineRequest, [port2])
   const stream = portStream(port1)
   const nothing = () => stream
   return Object.assign(stream, {
@@ -48,49 +52,81 @@ const socketTo = (thread: Worker): Duplex => {
   })
 }
 
-/** Opens the database in `folder` for this process alone, after waiting its turn. */
+/** Every option is given, so that no PG* variable that is meant for a server applies here. */
+const configOver = (stream: () => Duplex): pg.PoolConfig => ({
+  user: "postgres",
+  database: "postgres",
+  ssl: false,
+  options: " ",
+  stream
+})
+
+const own = Effect.fnUntraced(function* (dataFolder: string, sharedAt: string | undefined) {
+  const { thread } = yield* startThread(dataFolder)
+  const config = configOver(() => socketTo(thread, false))
+  const pool = yield* openPool(config)
+  yield* Effect.addFinalizer((exit) => (Exit.isInterrupted(exit) ? Effect.void : upkeep(pool)))
+  yield* upkeep(pool).pipe(Effect.delay(UPKEEP_INTERVAL), Effect.forever, Effect.interruptible, Effect.forkScoped)
+  if (sharedAt !== undefined) yield* share(sharedAt, () => socketTo(thread, true))
+  return config
+})
+
+/** PGlite has no lock of its own, and two processes in one folder lose data. So this waits to own it, or to be let in. */
+const enter = Effect.fnUntraced(function* (folder: string, runFolder: string, visit: Visit) {
+  const tryToOwn = yield* fileLock(join(folder, "lock"), (cause) => new Cause.UnknownException(cause))
+  const path = yield* socketPath(runFolder)
+  const asGuest = configOver(() => socketAt(path))
+  const role = yield* Effect.gen(function* () {
+    for (;;) {
+      if (yield* tryToOwn) return "owner"
+      // This connection stays open, which tells the owner that a command is under way.
+      if (visit !== "host" && existsSync(path) && (yield* Effect.isSuccess(openSession(asGuest)))) return "guest"
+      yield* Effect.sleep("40 millis")
+    }
+  }).pipe(
+    Effect.raceFirst(
+      Effect.logInfo(`Waiting for another process to finish with the database in ${folder}.`).pipe(
+        Effect.delay("2 seconds"),
+        Effect.zipRight(Effect.never)
+      )
+    )
+  )
+  return role === "guest" ? asGuest : yield* own(join(folder, "postgres"), visit === "host" ? path : undefined)
+})
+
 export const openEmbedded = (
   folder: string,
-  mayCreate: boolean
+  visit: Visit
 ): Effect.Effect<Engine, DatabaseMissing | DatabaseUnavailable, Scope> =>
   Effect.gen(function* () {
-    const unavailable = (cause: unknown) =>
-      new DatabaseUnavailable({
-        message: `The embedded database in ${folder} cannot be opened: ${messageOf(cause)}. Check the folder, or set database.dsn.`
-      })
-    const dataFolder = join(folder, "postgres")
-    if (!existsSync(dataFolder)) {
-      if (!mayCreate) return yield* new DatabaseMissing({ folder })
-      yield* Effect.tryPromise({
-        try: async () => {
-          const isNew = (await mkdir(folder, { recursive: true, mode: 0o700 })) !== undefined
-          if (isNew) await writeFile(join(folder, ".gitignore"), "*\n")
-        },
-        catch: unavailable
-      })
-    }
-    yield* lockFolder(folder, unavailable)
-    const { thread } = yield* startThread(dataFolder, unavailable)
-
-    // Every option is given, so that no PG* variable that is meant for a server applies here.
-    const pool = yield* openPool({
-      user: "postgres",
-      database: "postgres",
-      ssl: false,
-      options: " ",
-      stream: () => socketTo(thread)
-    })
-    // Nothing can cancel a statement here. Without a process id, an interrupted query does not wait in line to try.
-    pool.on("connect", (client) => Object.assign(client, { processID: undefined }))
-    yield* Effect.addFinalizer((exit) => (Exit.isInterrupted(exit) ? Effect.void : upkeep(pool)))
-    yield* upkeep(pool).pipe(Effect.delay(UPKEEP_INTERVAL), Effect.forever, Effect.interruptible, Effect.forkScoped)
-
-    // Advisory locks exclude nothing within one session, and no other process is in the folder.
-    const locks = new Set<string>()
-    const tryLock = (name: string) =>
-      Effect.acquireRelease(
-        Effect.sync(() => !locks.has(name) && Boolean(locks.add(name))),
-        (isHeld) => Effect.sync(() => isHeld && locks.delete(name))
+    if (visit !== "create" && !existsSync(join(folder, "postgres"))) return yield* new DatabaseMissing({ folder })
+    const runFolder = join(folder, "run")
+    const config = yield* Effect.tryPromise(async () => {
+      const isNew = (await mkdir(folder, { recursive: true, mode: 0o700 })) !== undefined
+      if (isNew) await writeFile(join(folder, ".gitignore"), "*\n")
+      // The socket asks for no password, so its folder keeps other users out.
+      await mkdir(runFolder, { recursive: true, mode: 0o700 })
+    }).pipe(
+      Effect.zipRight(enter(folder, runFolder, visit)),
+      Effect.mapError(
+        ({ cause }) =>
+          new DatabaseUnavailable({
+            message: `The embedded database in ${folder} cannot be opened: ${messageOf(cause)}. Check the folder, or set database.dsn.`
+          })
       )
-    return { pool, tryLock }
+    )
+    return {
+      config,
+      maintenanceConfig: config,
+      // Advisory locks exclude nothing within PGlite's one session.
+      tryLock: (name) =>
+        fileLock(
+          join(runFolder, `${createHash("sha256").update(name).digest("hex").slice(0, 32)}.lock`),
+          (cause) => new SqlError({ cause })
+        ).pipe(
+          Effect.flatten,
+          Effect.map((isHeld) => (isHeld ? { lost: Effect.never } : undefined))
+        ),
+      disconnect: () => Effect.void
+    }
   })

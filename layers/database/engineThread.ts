@@ -2,7 +2,7 @@
 import { type MessagePort, parentPort, workerData } from "node:worker_threads"
 import { openDurably } from "./durablePglite.js"
 import { portStream } from "./portStream.js"
-import { wireBridge } from "./wireBridge.js"
+import { type EngineRequest, wireBridge } from "./wireBridge.js"
 
 const owner = parentPort!
 const engine = await openDurably(workerData as string)
@@ -16,11 +16,12 @@ const shutDown = async (): Promise<void> => {
   process.exit()
 }
 
-owner.on("message", (request: MessagePort | "stop") => {
+owner.on("message", (request: EngineRequest) => {
   if (request === "stop") return void shutDown()
+  const { isGuest, port } = request
   connections.set(
-    request,
-    bridge.serve(portStream(request)).then(() => connections.delete(request))
+    port,
+    bridge.serve(portStream(port), isGuest).then(() => connections.delete(port))
   )
 })
 owner.postMessage("ready")

@@ -41,7 +41,9 @@ const nextFetchSize = ({ rows }: TextRows): number => {
   return Math.min(MOST_FETCH_ROWS, Math.ceil((FETCH_CHARACTERS * sample.length) / characters))
 }
 
-export const databaseOperations = (sql: SqlClient): Omit<typeof Database.Service, "tryLock"> => {
+type Operations = "transaction" | "rehearsal" | "snapshot" | "copyIn" | "textQuery" | "cursor"
+
+export const databaseOperations = (sql: SqlClient): Pick<typeof Database.Service, Operations> => {
   const transactionWith =
     (settings: string) =>
     <A, E, R>(effect: Effect.Effect<A, E, R>): Effect.Effect<A, E | SqlError, R> =>

@@ -1,59 +1,76 @@
-import { SqlError } from "@effect/sql/SqlError"
+import type { SqlError } from "@effect/sql/SqlError"
 import * as Effect from "effect/Effect"
-import { hasProperty } from "effect/Predicate"
 import * as Redacted from "effect/Redacted"
 import * as Schedule from "effect/Schedule"
 import type { Scope } from "effect/Scope"
 import type pg from "pg"
-import { DatabaseUnavailable } from "../../services/Database.js"
+import { DatabaseUnavailable, type Lock, sqlStateOf } from "../../services/Database.js"
+import type { SettingValues } from "../../src/settings/definition.js"
 import { messageOf } from "../../src/text/phrases.js"
-import { type Engine, openPool } from "./Engine.js"
+import { attempt, type Engine, openSession } from "./Engine.js"
 
 /** The server is starting, recovering, or out of connections. */
-const isPassing = (cause: unknown): boolean =>
-  hasProperty(cause, "code") && (cause.code === "57P03" || cause.code === "53300")
+const PASSING: ReadonlyArray<unknown> = ["57P03", "53300"]
 
-const attempt = <A>(run: () => Promise<A>): Effect.Effect<A, SqlError> =>
-  Effect.tryPromise({ try: run, catch: (cause) => new SqlError({ cause }) })
-
-const advisoryLock = (pool: pg.Pool, name: string): Effect.Effect<boolean, SqlError, Scope> =>
+const advisoryLock = (config: pg.ClientConfig, name: string): Effect.Effect<Lock | undefined, SqlError, Scope> =>
   Effect.gen(function* () {
-    const call = (client: pg.PoolClient, lockFunction: string) =>
+    const { client, lost } = yield* openSession(config)
+    const call = (lockFunction: string) =>
       attempt(() =>
         client.query<{ done: boolean }>(`SELECT ${lockFunction}(hashtextextended($1, 0)) AS done`, [`lorebase ${name}`])
       )
-    const client = yield* Effect.acquireRelease(
-      attempt(() => pool.connect()),
-      (client) => Effect.sync(() => client.release(true))
-    )
     // Closing the connection frees the lock too, but a moment later, and the next run may be quicker than that.
     return yield* Effect.acquireRelease(
-      Effect.map(call(client, "pg_try_advisory_lock"), ({ rows }) => rows[0]!.done),
-      (isHeld) => (isHeld ? Effect.ignore(call(client, "pg_advisory_unlock")) : Effect.void)
+      Effect.map(call("pg_try_advisory_lock"), ({ rows }) => (rows[0]!.done ? { lost } : undefined)),
+      (lock) =>
+        lock === undefined
+          ? Effect.void
+          : call("pg_advisory_unlock").pipe(Effect.interruptible, Effect.timeout("2 seconds"), Effect.ignore)
     )
   })
 
-export const connectToServer = (
-  dsn: Redacted.Redacted,
-  timeoutSeconds: number
-): Effect.Effect<Engine, DatabaseUnavailable, Scope> =>
-  Effect.gen(function* () {
-    const pool = yield* openPool({
-      connectionString: Redacted.value(dsn),
-      connectionTimeoutMillis: timeoutSeconds * 1000,
-      keepAlive: true
-    })
-    yield* attempt(async () => (await pool.connect()).release()).pipe(
-      Effect.retry({
-        while: ({ cause }) => isPassing(cause),
-        schedule: Schedule.upTo(Schedule.spaced("250 millis"), timeoutSeconds * 1000)
-      }),
-      Effect.mapError(
-        ({ cause }) =>
-          new DatabaseUnavailable({
-            message: `Cannot connect to the server in database.dsn: ${messageOf(cause)}. Check the setting, and that the server is up.`
-          })
-      )
+const applicationName = (process: string): string => `lorebase-scribe ${process}`
+
+export const serverEngine = (dsn: Redacted.Redacted, settings: SettingValues["database"], process: string): Engine => {
+  const configFor = (secret: Redacted.Redacted): pg.PoolConfig => {
+    const url = Redacted.value(secret)
+    return {
+      // Last in the URL, so that it wins: `disconnect` finds a process's sessions by it.
+      connectionString: `${url}${url.includes("?") ? "&" : "?"}application_name=${encodeURIComponent(applicationName(process))}`,
+      connectionTimeoutMillis: settings.connect_timeout_s * 1000,
+      keepAlive: true,
+      keepAliveInitialDelayMillis: 10_000
+    }
+  }
+  const config = configFor(dsn)
+  return {
+    config,
+    maintenanceConfig: configFor(settings.maintenance_dsn ?? dsn),
+    tryLock: (name) => advisoryLock(config, name),
+    disconnect: (other) =>
+      Effect.flatMap(openSession(config), ({ client }) =>
+        attempt(() =>
+          client.query(
+            `SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+             WHERE datname = current_database() AND application_name = $1
+               AND (pg_has_role(usesysid, 'USAGE') OR pg_has_role('pg_signal_backend', 'USAGE'))`,
+            [applicationName(other)]
+          )
+        )
+      ).pipe(Effect.scoped, Effect.asVoid)
+  }
+}
+
+export const awaitServer = (pool: pg.Pool, timeoutSeconds: number): Effect.Effect<void, DatabaseUnavailable> =>
+  attempt(async () => (await pool.connect()).release()).pipe(
+    Effect.retry({
+      while: (error) => PASSING.includes(sqlStateOf(error)),
+      schedule: Schedule.upTo(Schedule.spaced("250 millis"), timeoutSeconds * 1000)
+    }),
+    Effect.mapError(
+      ({ cause }) =>
+        new DatabaseUnavailable({
+          message: `Cannot connect to the server in database.dsn: ${messageOf(cause)}. Check the setting, and that the server is up.`
+        })
     )
-    return { pool, tryLock: (name) => advisoryLock(pool, name) }
-  })
+  )

@@ -2,6 +2,7 @@ import { SqlClient } from "@effect/sql/SqlClient"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { Outbox } from "../../services/Outbox.js"
+import { storableJson } from "../../src/text/storableJson.js"
 
 export const OutboxLive: Layer.Layer<Outbox, never, SqlClient> = Layer.effect(
   Outbox,
@@ -9,6 +10,30 @@ export const OutboxLive: Layer.Layer<Outbox, never, SqlClient> = Layer.effect(
     publish: (domain, type, payload) =>
       Effect.asVoid(sql`
         INSERT INTO lorebase.outbox (domain_id, type, payload)
-        VALUES (${domain.id}, ${type}, ${JSON.stringify({ domain: domain.name, ...payload })}::jsonb)`)
+        VALUES (${domain.id}, ${type}, ${storableJson({ domain: domain.name, ...payload })}::jsonb)`),
+    take: (limit) =>
+      Effect.map(
+        sql<{ id: number }>`
+          UPDATE lorebase.outbox SET dispatched_at = now() WHERE id = ANY (ARRAY(
+            SELECT id FROM lorebase.outbox WHERE dispatched_at IS NULL ORDER BY id LIMIT ${limit} FOR UPDATE SKIP LOCKED
+          )) RETURNING id`,
+        (events) => events.map(({ id }) => id)
+      ),
+    prune: (domain, days, limit) => {
+      const cutoff = sql`now() - ${days} * interval '1 day'`
+      return Effect.map(
+        sql`
+          DELETE FROM lorebase.outbox WHERE id = ANY (ARRAY(
+            SELECT id FROM lorebase.outbox e
+            WHERE domain_id = ${domain.id} AND created_at < ${cutoff}
+              AND (dispatched_at IS NOT NULL OR NOT EXISTS (SELECT FROM lorebase.webhooks WHERE after_event < e.id))
+              AND NOT EXISTS (
+                SELECT FROM lorebase.webhook_deliveries WHERE event_id = e.id AND (status = 'pending' OR finished_at >= ${cutoff})
+              )
+            LIMIT ${limit}
+          )) RETURNING id`,
+        (deleted) => deleted.length
+      )
+    }
   }))
 )

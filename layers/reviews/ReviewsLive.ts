@@ -9,6 +9,8 @@ import { Proposals } from "../../services/Proposals.js"
 import { Reviews } from "../../services/Reviews.js"
 import { Revisions } from "../../services/Revisions.js"
 import { Settings } from "../../services/Settings.js"
+import { Sources } from "../../services/Sources.js"
+import { Upkeep } from "../../services/Upkeep.js"
 import { Users } from "../../services/Users.js"
 import { serviceFrom } from "../../services/operations.js"
 import * as branchActions from "./branchActions.js"
@@ -17,11 +19,38 @@ import * as decisions from "./decisions.js"
 export const ReviewsLive: Layer.Layer<
   Reviews,
   never,
-  Audit | Branches | Catalog | CommitPipeline | Conflicts | Database | Proposals | Revisions | Settings | Users
+  | Audit
+  | Branches
+  | Catalog
+  | CommitPipeline
+  | Conflicts
+  | Database
+  | Proposals
+  | Revisions
+  | Settings
+  | Sources
+  | Upkeep
+  | Users
 > = Layer.effect(
   Reviews,
-  serviceFrom([Audit, Branches, Catalog, CommitPipeline, Conflicts, Database, Proposals, Revisions, Settings, Users], {
-    ...branchActions,
-    ...decisions
-  })
+  serviceFrom(
+    [
+      Audit,
+      Branches,
+      Catalog,
+      CommitPipeline,
+      Conflicts,
+      Database,
+      Proposals,
+      Revisions,
+      Settings,
+      Sources,
+      Upkeep,
+      Users
+    ],
+    {
+      ...branchActions,
+      ...decisions
+    }
+  )
 )

@@ -3,11 +3,11 @@ import * as Option from "effect/Option"
 import { Branches } from "../../services/Branches.js"
 import { Catalog } from "../../services/Catalog.js"
 import { CommitPipeline, type Page } from "../../services/CommitPipeline.js"
-import { Database } from "../../services/Database.js"
+import { Database, inTransaction } from "../../services/Database.js"
 import { Proposals } from "../../services/Proposals.js"
 import { type BranchAction, ReviewRefused } from "../../services/Reviews.js"
 import { Revisions } from "../../services/Revisions.js"
-import { inTransaction } from "./standing.js"
+import { Upkeep } from "../../services/Upkeep.js"
 
 /** Takes the Domain's lock. */
 const ownBranch = Effect.fnUntraced(function* (action: BranchAction) {
@@ -21,8 +21,10 @@ const ownBranch = Effect.fnUntraced(function* (action: BranchAction) {
   return { domain, branch, base: branch.base }
 })
 
-export const createBranch = Effect.fnUntraced(function* ({ actor, branch, domain }: BranchAction) {
-  return yield* (yield* Branches).create(yield* (yield* Catalog).locked(domain), branch, actor)
+export const createBranch = Effect.fnUntraced(function* (action: BranchAction & { readonly copy?: boolean }) {
+  const domain = yield* (yield* Catalog).locked(action.domain)
+  const branch = yield* (yield* Branches).create(domain, action.branch, action.actor)
+  return { ...branch, job: action.copy ? yield* (yield* Upkeep).startCopy(domain, branch, action.actor) : null }
 }, inTransaction)
 
 export const diffBranch = Effect.fnUntraced(
@@ -42,8 +44,8 @@ export const deleteBranch = Effect.fnUntraced(function* (action: BranchAction) {
   const proposals = yield* Proposals
   const open = yield* proposals.openFor({ branch: branch.id })
   if (Option.isSome(open)) yield* proposals.close(domain, open.value, action.actor, "Its branch was deleted.")
-  yield* (yield* CommitPipeline).clear(domain, { branch: branch.id })
   yield* (yield* Branches).markDeleted(domain, branch, action.actor)
+  return { job: yield* (yield* Upkeep).startPurge(domain, branch, action.actor) }
 }, inTransaction)
 
 export const open = Effect.fnUntraced(function* (action: BranchAction, title: string | undefined) {

@@ -4,16 +4,18 @@ import { Branches } from "../../services/Branches.js"
 import { Catalog } from "../../services/Catalog.js"
 import { CommitPipeline, type Page } from "../../services/CommitPipeline.js"
 import { Conflicts, type StoredConflict } from "../../services/Conflicts.js"
-import { Database } from "../../services/Database.js"
+import { Database, inTransaction } from "../../services/Database.js"
 import { Proposals } from "../../services/Proposals.js"
 import { type ProposalView, type Review, ReviewRefused } from "../../services/Reviews.js"
 import { lineageOf, Revisions } from "../../services/Revisions.js"
-import { SourceBusy, sourceLock } from "../../services/Synchronizer.js"
+import { sourceLock } from "../../services/RunJournal.js"
+import { Sources } from "../../services/Sources.js"
+import { SourceBusy } from "../../services/Synchronizer.js"
 import { Users } from "../../services/Users.js"
 import { typedValue } from "../../src/merge/corrections.js"
 import { type Domain, mainOf } from "../../src/schema/model.js"
 import { counted } from "../../src/text/phrases.js"
-import { inTransaction, openProposal, standingOf } from "./standing.js"
+import { openProposal, standingOf } from "./standing.js"
 
 const refuse = (message: string) => new ReviewRefused({ message })
 
@@ -117,9 +119,10 @@ const mergeLocked = Effect.fnUntraced(function* (review: Review) {
     )
   }
   yield* (yield* Proposals).markMerged(domain, proposal.id, review.actor, revision)
-  if (proposal.branch !== null) {
+  if (proposal.branch === null) yield* (yield* Sources).markMerged(proposal.source!.id)
+  else {
     // The branch starts again from main, which now has its changes.
-    yield* pipeline.clear(domain, { branch: proposal.branch.id })
+    yield* pipeline.clearBranch(domain, proposal.branch.id)
     yield* (yield* Branches).rebase(proposal.branch, yield* (yield* Revisions).newestLanding(domain))
   }
   return revision
@@ -136,6 +139,6 @@ export const merge = Effect.fnUntraced(function* (review: Review) {
 
 export const close = Effect.fnUntraced(function* (review: Review) {
   const { domain, proposal } = yield* openProposal(review)
-  yield* (yield* CommitPipeline).clear(domain, { proposal: proposal.id })
+  yield* (yield* CommitPipeline).clearProposal(domain, proposal.id)
   yield* (yield* Proposals).close(domain, proposal.id, review.actor, "A person closed it.")
 }, inTransaction)

@@ -1,7 +1,6 @@
 import * as Effect from "effect/Effect"
 import { Catalog } from "../../services/Catalog.js"
 import { CommitPipeline } from "../../services/CommitPipeline.js"
-import { Database } from "../../services/Database.js"
 import { type Proposal, Proposals } from "../../services/Proposals.js"
 import { type Review, ReviewRefused } from "../../services/Reviews.js"
 import { Revisions } from "../../services/Revisions.js"
@@ -9,10 +8,6 @@ import { Settings } from "../../services/Settings.js"
 import { Users } from "../../services/Users.js"
 import { unmetRules } from "../../src/merge/approvals.js"
 import type { Domain } from "../../src/schema/model.js"
-import type { SqlError } from "@effect/sql/SqlError"
-
-export const inTransaction = <A, E, R>(effect: Effect.Effect<A, E, R>): Effect.Effect<A, E | SqlError, R | Database> =>
-  Effect.flatMap(Database, ({ transaction }) => transaction(effect))
 
 /** Takes the Domain's lock. */
 export const openProposal = Effect.fnUntraced(function* (review: Review) {

@@ -55,13 +55,24 @@ export const revisionLookups = (sql: SqlClient): Lookups => {
     newestLanding,
     landedBy: (owner) => sql<PendingRevision & { landing: number; actor: string }>`
       SELECT id AS rev, kind_number AS kind, landing, actor FROM lorebase.revisions
-      WHERE ${"run" in owner ? sql`run_id = ${owner.run} AND landing IS NOT NULL` : sql`branch_id = ${owner.branch} AND landing > ${owner.base}`}
+      WHERE ${"run" in owner ? sql`run_id = ${owner.run} AND domain_id = ${owner.domain} AND landing IS NOT NULL` : sql`branch_id = ${owner.branch} AND landing > ${owner.base}`}
       ORDER BY landing`,
     anyLanded: (domain, kind) =>
       Effect.map(
         sql`SELECT FROM lorebase.revisions WHERE domain_id = ${domain.id} AND kind_number = ${kind} AND landing IS NOT NULL LIMIT 1`,
         (rows) => rows.length > 0
       ),
+    // It hops through the index from one Kind to the next, past all of their Revisions.
+    landedKinds: (domain) => {
+      const firstAfter = (kind: string) =>
+        sql`SELECT min(kind_number) FROM lorebase.revisions WHERE domain_id = ${domain.id} AND kind_number > ${sql.literal(kind)}`
+      return Effect.map(
+        sql<{ kind: number }>`
+          WITH RECURSIVE kinds (kind) AS (${firstAfter("0")} UNION ALL SELECT (${firstAfter("kind")}) FROM kinds WHERE kind IS NOT NULL)
+          SELECT kind FROM kinds WHERE kind IS NOT NULL`,
+        (rows) => rows.map(({ kind }) => kind)
+      )
+    },
     resolve: (domain, at) => (/^\d+$/.test(at) ? byNumber(domain, Number(at)) : byTime(domain, at)),
     describe: (revs) =>
       Effect.map(

@@ -1,31 +1,17 @@
 import { SqlClient } from "@effect/sql/SqlClient"
-import type { Fragment } from "@effect/sql/Statement"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { Audit } from "../../services/Audit.js"
 import { Database } from "../../services/Database.js"
 import { Outbox } from "../../services/Outbox.js"
-import { type Ending, type Run, RunJournal, RunSuperseded } from "../../services/RunJournal.js"
+import { type Ending, type Run, RunEnded, RunJournal, RunSuperseded, sourceLock } from "../../services/RunJournal.js"
 import { Settings } from "../../services/Settings.js"
-import { NotFound } from "../../src/schema/lookup.js"
 import type { DomainRef } from "../../src/schema/model.js"
-import { NOTHING_DONE, type RunReport, type RunResult } from "../../src/sync/report.js"
+import { NOTHING_DONE } from "../../src/sync/report.js"
 import { listDeadLetters, replaceDeadLetters, withholdValues } from "./deadLetters.js"
+import { runLookups } from "./lookups.js"
 
 const OWNER_GONE = "Its process ended before the run did. Nothing from it was saved."
-
-type RunRow = Omit<RunReport, keyof RunResult | "error"> & {
-  readonly stats: RunResult | null
-  readonly error: string | null
-}
-
-const reportOf = ({ duration_ms, error, stats, ...head }: RunRow): RunReport => ({
-  ...head,
-  ...NOTHING_DONE,
-  ...stats,
-  duration_ms,
-  ...(error === null ? {} : { error })
-})
 
 export const RunJournalLive: Layer.Layer<RunJournal, never, SqlClient | Database | Settings | Audit | Outbox> =
   Layer.effect(
@@ -37,16 +23,20 @@ export const RunJournalLive: Layer.Layer<RunJournal, never, SqlClient | Database
       const outbox = yield* Outbox
       const { principal } = (yield* Settings).scribe.worker
 
-      const start = Effect.fn("RunJournal.start")(function* (run: Omit<Run, "id">) {
+      const failUnfinished = Effect.fnUntraced(function* (domain: DomainRef, source: Run["source"]) {
         const orphans = yield* sql<{ id: number; dry_run: boolean }>`
-        UPDATE lorebase.sync_runs SET state = 'failed', error_detail = ${OWNER_GONE}
-        WHERE source_id = ${run.source.id} AND state = 'running' RETURNING id, dry_run`
+        UPDATE lorebase.sync_runs SET state = 'failed', error_detail = ${OWNER_GONE}, finished_at = heartbeat_at
+        WHERE source_id = ${source.id} AND state = 'running' RETURNING id, dry_run`
         for (const { id } of orphans.filter(({ dry_run }) => !dry_run)) {
-          yield* outbox.publish(run.domain, "run.failed", { source: run.source.name, run: id, error: OWNER_GONE })
+          yield* outbox.publish(domain, "run.failed", { source: source.name, run: id, error: OWNER_GONE })
         }
+      }, database.transaction)
+
+      const start = Effect.fn("RunJournal.start")(function* (run: Omit<Run, "id">) {
+        yield* failUnfinished(run.domain, run.source)
         const [started] = yield* sql<{ id: number }>`
         INSERT INTO lorebase.sync_runs (source_id, mode, trigger, state, dry_run, started_at, heartbeat_at)
-        VALUES (${run.source.id}, 'full', 'manual', 'running', ${run.dryRun}, now(), now()) RETURNING id`
+        VALUES (${run.source.id}, 'full', ${run.trigger}, 'running', ${run.dryRun}, now(), now()) RETURNING id`
         return { ...run, id: started!.id }
       }, database.transaction)
 
@@ -58,6 +48,7 @@ export const RunJournalLive: Layer.Layer<RunJournal, never, SqlClient | Database
           state = ${ending.status}, finished_at = clock_timestamp(), stats = ${JSON.stringify(result)}, error_detail = ${error},
           entities_done = ${result.rows_read}, error_count = ${result.rows_failed}
         WHERE id = ${run.id} AND state = 'running' -- a run that lost its Source must not commit
+          AND (cancelled_by IS NULL OR ${ending.status === "cancelled"})
         RETURNING id`
         if (finished.length === 0) return yield* new RunSuperseded({ run: run.id })
         if (run.dryRun || ending.status === "cancelled") return
@@ -79,29 +70,57 @@ export const RunJournalLive: Layer.Layer<RunJournal, never, SqlClient | Database
         if (error !== null) yield* outbox.publish(run.domain, "run.failed", { ...subject, error })
       }, database.transaction)
 
-      const select = (domain: DomainRef, condition: Fragment, limit: number) =>
-        Effect.map(
-          sql<RunRow>`
-          SELECT r.id AS run, s.name AS source, r.state AS status, dry_run, lorebase.iso(started_at) AS started_at, stats,
-            (extract(epoch FROM finished_at - started_at) * 1000)::bigint AS duration_ms, error_detail AS error
-          FROM lorebase.sync_runs r JOIN lorebase.sources s ON s.id = r.source_id
-          WHERE s.domain_id = ${domain.id} AND ${condition} ORDER BY r.id DESC LIMIT ${limit}`,
-          (rows) => rows.map(reportOf)
+      const lookups = runLookups(sql)
+
+      // In two steps. A landing takes the audit chain's lock before the run's row, so one transaction could deadlock with it.
+      const cancel = Effect.fn("RunJournal.cancel")(function* (domain: DomainRef, run: number, actor: string) {
+        const { source } = yield* lookups.report(domain, run)
+        const marked =
+          yield* sql`UPDATE lorebase.sync_runs SET cancelled_by = ${actor} WHERE id = ${run} AND state = 'running' RETURNING id`
+        if (marked.length === 0) {
+          const { status } = yield* lookups.report(domain, run)
+          return yield* new RunEnded({
+            message: `Run ${run} has ended already (${status}). To undo what a run landed, use runs revert.`
+          })
+        }
+        yield* database.transaction(
+          Effect.zipRight(
+            audit.append(domain, actor, "source.cancel", { source, run }),
+            sql`UPDATE lorebase.sync_runs SET state = 'cancelled', finished_at = clock_timestamp() WHERE id = ${run} AND state = 'running'`
+          )
         )
+      })
+
+      const failOrphans = Effect.fnUntraced(function* (domain: DomainRef) {
+        const suspects = yield* sql<Run["source"]>`
+          SELECT s.id, name FROM lorebase.sync_runs r JOIN lorebase.sources s ON s.id = r.source_id
+          WHERE domain_id = ${domain.id} AND r.state = 'running'`
+        for (const source of suspects) {
+          yield* Effect.scoped(
+            Effect.flatMap(database.tryLock(sourceLock(source.id)), (lock) =>
+              lock ? failUnfinished(domain, source) : Effect.void
+            )
+          )
+        }
+      })
 
       return {
+        ...lookups,
         start,
         finish,
-        report: (domain, run) =>
-          Effect.flatMap(select(domain, sql`r.id = ${run}`, 1), ([report]) =>
-            report === undefined
-              ? new NotFound({
-                  message: `The Domain ${domain.name} has no run ${run}. See lorebase-scribe runs list ${domain.name}.`
-                })
-              : Effect.succeed(report)
+        cancel,
+        failOrphans,
+        // While the row is locked its run is landing, which makes this check itself.
+        heartbeat: (run, rows) =>
+          Effect.map(
+            sql`
+              WITH beaten AS (
+                UPDATE lorebase.sync_runs SET heartbeat_at = now(), entities_done = ${rows}
+                WHERE id = (SELECT id FROM lorebase.sync_runs WHERE id = ${run.id} AND state = 'running' FOR NO KEY UPDATE SKIP LOCKED)
+              )
+              SELECT FROM lorebase.sync_runs WHERE id = ${run.id} AND cancelled_by IS NULL AND state <> 'failed'`,
+            (wanted) => wanted.length > 0
           ),
-        list: (domain, source, limit) =>
-          select(domain, source === undefined ? sql`true` : sql`s.id = ${source}`, limit),
         withholdValues: (source) => withholdValues(sql, source),
         deadLetters: (source) => listDeadLetters(sql, source)
       }

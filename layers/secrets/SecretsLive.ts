@@ -10,21 +10,27 @@ import { parseSecretReference } from "../../src/settings/secretReference.js"
 
 export const SecretsLive: Layer.Layer<Secrets, never, Settings> = Layer.effect(
   Secrets,
-  Effect.map(Settings, (settings) => ({
-    connection: Effect.fn("Secrets.connection")(function* (reference: string) {
-      const unavailable = (why: string) => new SecretUnavailable({ message: `${reference} ${why}` })
-      if (!settings.scribe.sources.allowed_connections.includes(reference)) {
-        return yield* unavailable("is not allowed. Add it to scribe.sources.allowed_connections.")
-      }
+  Effect.map(Settings, (settings) => {
+    const unavailable = (reference: string, why: string) => new SecretUnavailable({ message: `${reference} ${why}` })
+    const read = (reference: string) => {
       const { name, store } = parseSecretReference(reference)
       const value =
         store === "env"
-          ? Effect.mapError(Config.nonEmptyString(name), () => unavailable(`has no value. Set the variable ${name}.`))
+          ? Effect.mapError(Config.nonEmptyString(name), () =>
+              unavailable(reference, `has no value. Set the variable ${name}.`)
+            )
           : Effect.tryPromise({
               try: async () => (await readFile(resolve(settings.folder, name), "utf8")).trim(),
-              catch: () => unavailable("cannot be read. Check that the file exists, and its permissions.")
+              catch: () => unavailable(reference, "cannot be read. Check that the file exists, and its permissions.")
             })
-      return Redacted.make(yield* value)
+      return Effect.map(value, Redacted.make)
+    }
+    return Secrets.of({
+      resolve: read,
+      connection: (reference) =>
+        settings.scribe.sources.allowed_connections.includes(reference)
+          ? read(reference)
+          : unavailable(reference, "is not allowed. Add it to scribe.sources.allowed_connections.")
     })
-  }))
+  })
 )

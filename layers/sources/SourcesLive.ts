@@ -1,7 +1,7 @@
 import { SqlClient } from "@effect/sql/SqlClient"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
-import { type LastInput, Sources } from "../../services/Sources.js"
+import { type Freshness, type LastInput, Sources } from "../../services/Sources.js"
 
 export const SourcesLive: Layer.Layer<Sources, never, SqlClient> = Layer.effect(
   Sources,
@@ -37,6 +37,41 @@ export const SourcesLive: Layer.Layer<Sources, never, SqlClient> = Layer.effect(
         sql`UPDATE lorebase.sources SET last_input = last_input || '{"fingerprint": null}' WHERE id = ${id}`
       ),
     saveInput: (id, input) =>
-      Effect.asVoid(sql`UPDATE lorebase.sources SET last_input = ${JSON.stringify(input)} WHERE id = ${id}`)
+      Effect.asVoid(sql`UPDATE lorebase.sources SET last_input = ${JSON.stringify(input)} WHERE id = ${id}`),
+    markRead: (id, isOnMain) =>
+      Effect.asVoid(sql`
+        UPDATE lorebase.sources SET
+          read_at = statement_timestamp(), up_to_date_at = CASE WHEN ${isOnMain} THEN statement_timestamp() ELSE up_to_date_at END,
+          is_announced_overdue = is_announced_overdue AND NOT ${isOnMain}
+        WHERE id = ${id}`),
+    markMerged: (id) =>
+      Effect.asVoid(
+        sql`UPDATE lorebase.sources SET up_to_date_at = read_at, is_announced_overdue = false WHERE id = ${id}`
+      ),
+    freshness: ({ id, model }) =>
+      Effect.map(
+        sql<{ now: string; rows: Array<Omit<Freshness, "source"> & { number: number }> }>`
+          SELECT lorebase.iso(clock_timestamp()) AS now, coalesce(json_agg(s), '[]') AS rows FROM (
+            SELECT id, number, lorebase.iso(created_at) AS "createdAt", lorebase.iso(up_to_date_at) AS "upToDateAt",
+              is_announced_overdue AS "isAnnouncedOverdue"
+            FROM lorebase.sources WHERE domain_id = ${id}
+          ) s`,
+        ([found]) => {
+          const rows = new Map(found!.rows.map((row) => [row.number, row]))
+          const states = model.sources.map((source) => ({ ...rows.get(source.number)!, source }))
+          return { now: Date.parse(found!.now), states }
+        }
+      ),
+    // A row that is locked belongs to a run that is landing, and the scheduler must not wait for that.
+    markOverdue: ({ id, upToDateAt }) =>
+      Effect.map(
+        sql`
+          UPDATE lorebase.sources SET is_announced_overdue = true WHERE id = (
+            SELECT id FROM lorebase.sources
+            WHERE id = ${id} AND NOT is_announced_overdue AND up_to_date_at IS NOT DISTINCT FROM ${upToDateAt}
+            FOR NO KEY UPDATE SKIP LOCKED
+          ) RETURNING id`,
+        (marked) => marked.length > 0
+      )
   }))
 )

@@ -34,8 +34,11 @@ export const runSnapshot = Effect.fnUntraced(function* (
   const [reader, mapper, pipeline] = [yield* SourceReader, yield* Mapper, yield* CommitPipeline]
   const [database, sources, journal] = [yield* Database, yield* Sources, yield* RunJournal]
   const { max_row_errors } = (yield* Settings).scribe.sources
-  const succeed = (result: Partial<RunResult>) =>
-    journal.finish(run, { status: "succeeded", result: { ...tally.result(), ...result } })
+  const succeed = Effect.fnUntraced(function* (result: Partial<RunResult>) {
+    if (!run.dryRun) yield* sources.markRead(run.source.id, result.merge !== "open")
+    yield* journal.finish(run, { status: "succeeded", result: { ...tally.result(), ...result } })
+    if (request.fence !== undefined) yield* request.fence
+  }, database.transaction)
 
   const kind = targetKind(domain.model, source)
   const plan = planMapping(kind, source)

@@ -8,9 +8,9 @@ export const processSettings = (mayBeNew = false): Layer.Layer<Settings, Setting
   Layer.suspend(() => SettingsLive({ environment: process.env, workingFolder: process.cwd(), mayBeNew }))
 
 /** For the commands that set something up. The others must not mistake a new, empty database for theirs. */
-export const NewOrExistingStore = Layer.provideMerge(StoreLive, preparedDatabase(true))
+export const NewOrExistingStore = Layer.provideMerge(StoreLive, preparedDatabase("create"))
 
 export const ExistingStore = StoreLive.pipe(
-  Layer.provideMerge(preparedDatabase(false)),
+  Layer.provideMerge(preparedDatabase("use")),
   Layer.provideMerge(processSettings())
 )

@@ -1,10 +1,8 @@
-import { SqlError } from "@effect/sql/SqlError"
 import * as Cause from "effect/Cause"
 import * as Data from "effect/Data"
 import * as Effect from "effect/Effect"
-import { explainSqlError } from "../../services/Database.js"
+import { explainFailure } from "../../services/Database.js"
 import { SettingsInvalid } from "../../services/Settings.js"
-import { messageOf } from "../../src/text/phrases.js"
 import { printJson } from "./json.js"
 import { warn } from "./output.js"
 
@@ -21,12 +19,7 @@ export const EXIT = { done: 0, failed: 1, usage: 2 } as const
 export const reportFailure = (cause: Cause.Cause<unknown>, asJson: boolean): Effect.Effect<number> =>
   Effect.gen(function* () {
     const error = Cause.squash(cause)
-    const message =
-      error instanceof SqlError
-        ? explainSqlError(error)
-        : Cause.isFailure(cause)
-          ? messageOf(error)
-          : `Scribe hit an unexpected fault: ${messageOf(error)}. Please report it, with the command that you ran.`
+    const message = explainFailure(cause)
     yield* warn(message)
     if (asJson && !(error instanceof Reported)) yield* printJson({ status: "failed", error: message })
     return error instanceof SettingsInvalid || error instanceof UsageError ? EXIT.usage : EXIT.failed

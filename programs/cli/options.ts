@@ -65,12 +65,19 @@ const Assignment = fromText("NAME=VALUE", (text) => {
   return name === undefined ? undefined : ([name, value!] as const)
 })
 
-export const assignments = (name: string, description: string): Options.Options<Array<readonly [string, string]>> =>
+export const repeated = <A>(
+  name: string,
+  description: string,
+  schema: Schema.Schema<A, string>
+): Options.Options<Array<A>> =>
   Options.text(name).pipe(
     Options.withDescription(description),
     Options.repeated,
-    Options.mapEffect((texts) => Either.all(texts.map(decoding(`--${name}`, Assignment))))
+    Options.mapEffect((texts) => Either.all(texts.map(decoding(`--${name}`, schema))))
   )
+
+export const assignments = (name: string, description: string): Options.Options<Array<readonly [string, string]>> =>
+  repeated(name, description, Assignment)
 
 export const assignmentArguments = (description: string): Args.Args<Array<readonly [string, string]>> =>
   Args.mapEffect(Args.atLeast(argument("NAME=VALUE", description), 1), (texts) =>
@@ -82,6 +89,7 @@ export const key = argument("KEY", "The Record's key. A key of several parts is 
 export const branch = optionalText("branch", "A branch other than main.")
 export const at = optionalText("at", "As of a Revision's number, or a time.")
 export const dryRun = flag("dry-run", "Count what would change, and change nothing.")
+export const enqueue = flag("enqueue", "Leave it to a worker, and print the job's number.")
 
 const PAGE_SIZE = 50
 

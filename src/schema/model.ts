@@ -62,6 +62,8 @@ export interface Branch {
   readonly base: number | null
   /** A Source's branch is `main` plus this pending Revision. */
   readonly staged?: number
+  /** Once it is `copied`, the branch reads its base from its own copy. */
+  readonly copy?: "copying" | "copied" | null
 }
 
 export const mainOf = (domain: Domain): Branch => ({ id: domain.mainBranch, name: "main", base: null })

@@ -3,7 +3,7 @@ import { declaredAttributes, type Kind, keyAttributes, type Member, type Model, 
 
 /** One line of what `schema apply` is about to do. */
 export interface Step {
-  readonly action: "add" | "rename" | "retype" | "change" | "drop" | "close"
+  readonly action: "add" | "rename" | "retype" | "change" | "drop" | "close" | "queue"
   /** Such as `Attribute Supplier.city`. */
   readonly subject: string
   readonly detail: string

@@ -2,12 +2,19 @@ import * as Schema from "effect/Schema"
 import { AttributeMapping } from "../mapping/definition.js"
 import { SecretReference } from "../settings/secretReference.js"
 import { EncodingName } from "../text/encodings.js"
+import { parseDuration } from "../values/durations.js"
 import { isTimeZone } from "../values/timeZones.js"
-import { Flag, Fraction, fromText, oneOf, section, Text, textThat, unavailable, withDefault } from "../yaml/scalars.js"
+import { CronExpression, CronZone } from "../worker/cron.js"
+import { Flag, Fraction, fromText, oneOf, section, Text, textThat, withDefault } from "../yaml/scalars.js"
 
 const Delimiter = fromText("one punctuation mark other than a quote, or tab", (text) =>
   text === "tab" || text === "\\t" ? "\t" : /^[\0-\x7f]$/.test(text) && /[^\w"\r\n\0]/.test(text) ? text : undefined
 )
+
+const Period = textThat("a duration such as P1D or PT15M", (text) => {
+  const duration = parseDuration(text)
+  return text.startsWith("P") && typeof duration === "string" && /[1-9]/.test(duration)
+})
 
 /** What a file cannot say about itself. */
 export const FileFormat = Schema.Struct({
@@ -46,8 +53,9 @@ export const SourceDefinition = Schema.Struct({
     Schema.Array(Schema.Struct({ relation: Text, columns: Schema.NonEmptyArray(Text) })),
     []
   ),
-  schedule: unavailable("scheduler"),
-  expect_every: unavailable("scheduler")
+  schedule: Schema.optionalWith(CronExpression, { nullable: true }),
+  schedule_time_zone: Schema.optional(CronZone),
+  expect_every: Schema.optionalWith(Period, { nullable: true })
 }).pipe(
   Schema.filter(
     ({ connection, path }) => (connection === undefined) !== (path === undefined) || "Give either path or connection."

@@ -2,6 +2,7 @@ import * as Schema from "effect/Schema"
 import { ApprovalRules } from "../merge/approvals.js"
 import { EncodingName } from "../text/encodings.js"
 import { Flag, section, Text, wholeNumber, withDefault } from "../yaml/scalars.js"
+import { SchedulerSettings, StoreSettings, TelemetrySettings, WebhookSettings, WorkerSettings } from "./background.js"
 import { SecretReference } from "./secretReference.js"
 
 // The message leaves the value out: it may hold a password.
@@ -13,6 +14,7 @@ const Dsn = Schema.String.pipe(
 
 const DatabaseSettings = Schema.Struct({
   dsn: Schema.optionalWith(Schema.Redacted(Dsn), { nullable: true }),
+  maintenance_dsn: Schema.optionalWith(Schema.Redacted(Dsn), { nullable: true }),
   dir: withDefault(Text, ".lorebase"),
   connect_timeout_s: withDefault(wholeNumber(1, 3600), 10),
   lock_timeout_s: withDefault(wholeNumber(1, 3600), 5)
@@ -38,10 +40,14 @@ export const SettingsDefinition = Schema.Struct({
   keeper: section(Schema.Struct({ proposals: section(ApprovalRules) })),
   scribe: section(
     Schema.Struct({
-      worker: section(Schema.Struct({ principal: withDefault(Text, "svc_scribe") })),
+      worker: section(WorkerSettings),
+      scheduler: section(SchedulerSettings),
       sources: section(SourceSettings)
     })
-  )
+  ),
+  store: section(StoreSettings),
+  webhooks: section(WebhookSettings),
+  telemetry: section(TelemetrySettings)
 })
 
 export type SettingValues = typeof SettingsDefinition.Type

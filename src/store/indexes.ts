@@ -5,7 +5,8 @@ import { hasIndex, hasOrderedIndex, type KindTables } from "./tables.js"
 export interface Index {
   /** In the schema `lorebase`. */
   readonly name: string
-  readonly statement: string
+  /** What follows the name in `CREATE INDEX`. */
+  readonly definition: string
 }
 
 /** The Attribute whose value is the stored key itself, so that a view can read it through the key's index. */
@@ -14,11 +15,15 @@ export const plainKey = (kind: Kind): Attribute | undefined => {
   return others.length === 0 && sqlType(first!.type) === "text" ? first : undefined
 }
 
+/** An index that a person added to the table is theirs. */
+export const isScribeIndex = ({ indexPrefix }: KindTables, name: string): boolean =>
+  new RegExp(`^${indexPrefix}_(parts_\\d+|c\\d+_(btree|hash))$`).test(name)
+
 /** The indexes on a Kind's `live` table. None is unique, because a staged row shares its key with the one it replaces. */
 export const indexesOf = ({ indexPrefix, live, mainBranch }: KindTables, kind: Kind, firstLoad = 0): Array<Index> => {
   const index = (suffix: string, columns: string, method = "btree", condition = "true"): Index => ({
     name: `${indexPrefix}_${suffix}`,
-    statement: `CREATE INDEX IF NOT EXISTS ${indexPrefix}_${suffix} ON ${live} USING ${method} (${columns}) WHERE ${condition}`
+    definition: `ON ${live} USING ${method} (${columns}) WHERE ${condition}`
   })
   const keyColumns = keyAttributes(kind).map(({ column }) => column)
   // A new column has the highest number so far, so retyping any part gives the index a new name.

@@ -5,17 +5,20 @@ import { sqlType } from "../values/encodings.js"
 import { plainKey } from "./indexes.js"
 import { tablesOf } from "./tables.js"
 
-const storedColumns = (kind: Kind): string => ["dead", "key", ...kind.attributes.map(({ column }) => column)].join(", ")
+const currentColumns = (kind: Kind): ReadonlyArray<string> => kind.attributes.map(({ column }) => column)
+
+const selectOf = (columns: ReadonlyArray<string>): string => `SELECT dead, key, ${columns.join(", ")}`
 
 /** A branch's own rows. On an overlay, a removal is among them as a dead row. */
 export const ownRows = (
   domain: Domain,
   kind: Kind,
   branch: Pick<Branch, "id" | "staged">,
-  landing?: number
+  landing?: number,
+  columns = currentColumns(kind)
 ): string => {
   const { isLanded, live, past } = tablesOf(domain, kind)
-  const select = `SELECT ${storedColumns(kind)}`
+  const select = selectOf(columns)
   if (branch.staged !== undefined) return `${select} FROM ${live} WHERE rev = ${branch.staged}`
   const current = `${select} FROM ${live} c WHERE shown AND ${isLanded("c", branch.id)}`
   if (landing === undefined) return current
@@ -29,7 +32,10 @@ export const ownRows = (
 export const recordRows = (domain: Domain, kind: Kind, branch: Branch, landing: number | undefined): string => {
   const own = ownRows(domain, kind, branch, landing)
   if (branch.base === null && branch.staged === undefined) return own
-  const base = ownRows(domain, kind, { id: domain.mainBranch }, branch.base ?? landing)
+  const base =
+    branch.copy === "copied"
+      ? `${selectOf(currentColumns(kind))} FROM ${tablesOf(domain, kind).copies} WHERE branch = ${branch.id}`
+      : ownRows(domain, kind, { id: domain.mainBranch }, branch.base ?? landing)
   return `SELECT * FROM (${own}) own WHERE NOT dead
     UNION ALL
     SELECT * FROM (${base}) base WHERE NOT EXISTS (SELECT FROM (${own}) own WHERE own.key = base.key)`

@@ -1,4 +1,4 @@
-/** The names and conditions that every reader and writer of a Kind's two tables shares. See docs/storage.md. */
+/** The names and conditions that every reader and writer of a Kind's tables shares. See docs/storage.md. */
 import type { Attribute, Domain, Kind } from "../schema/model.js"
 import { sqlSelector, sqlType } from "../values/encodings.js"
 
@@ -9,6 +9,8 @@ export interface KindTables {
   readonly live: string
   /** Replaced and removed rows. */
   readonly past: string
+  /** Some branches' own copies of their bases. */
+  readonly copies: string
   /** Starts the names of the indexes on `live`. */
   readonly indexPrefix: string
   readonly mainBranch: number
@@ -27,6 +29,7 @@ export const tablesOf = (domain: Pick<Domain, "id" | "mainBranch">, kind: Pick<K
   return {
     live: `lorebase.live_${domain.id}_${kind.number}`,
     past: `lorebase.past_${domain.id}_${kind.number}`,
+    copies: `lorebase.copies_${domain.id}_${kind.number}`,
     indexPrefix: `live_${domain.id}_${kind.number}`,
     mainBranch: domain.mainBranch,
     isLanded,

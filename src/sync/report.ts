@@ -14,6 +14,7 @@ export interface RunReport {
   readonly source: string
   readonly status: "running" | "succeeded" | "failed" | "cancelled"
   readonly dry_run: boolean
+  readonly trigger: "manual" | "schedule"
   readonly rows_read: number
   readonly rows_failed: number
   readonly added: number
@@ -40,7 +41,7 @@ export interface RunReport {
 
 export type RunResult = Omit<
   RunReport,
-  "run" | "source" | "status" | "dry_run" | "started_at" | "duration_ms" | "error"
+  "run" | "source" | "status" | "dry_run" | "trigger" | "started_at" | "duration_ms" | "error"
 >
 
 export const NOTHING_DONE: RunResult = {

@@ -47,6 +47,15 @@ export const wholeNumber = (least: number, most = Number.MAX_SAFE_INTEGER): Sche
     }
   )
 
+export const amount = (unit: string, least: number, most: number): Schema.Schema<number, string> =>
+  fromText(`a number of ${unit} from ${least} to ${most}`, (text) => {
+    const number = /^[\d.]+$/.test(text) ? Number(text) : NaN
+    return number >= least && number <= most ? number : undefined
+  })
+
+/** Node's timers hold 24 days at most. */
+export const seconds = (least = 0.01): Schema.Schema<number, string> => amount("seconds", least, 2_000_000)
+
 export const Fraction: Schema.Schema<number, string> = fromText("a number from 0 to 1", (text) =>
   /^[\d.]+$/.test(text) && Number(text) <= 1 ? Number(text) : undefined
 )

@@ -97,7 +97,7 @@ describe("migrations", () => {
       Effect.flatMap(Migrator, (migrator) => migrator[method]).pipe(
         Effect.provide(
           MigratorLive(known).pipe(
-            Layer.provide(DatabaseLive({ mayCreate: false })),
+            Layer.provide(DatabaseLive("use")),
             Layer.provide(settingsIn(newFolder(), environment))
           )
         ),

@@ -96,7 +96,7 @@ test("a run that lost its lock cannot commit over the run that took its place", 
   const withoutLock = Effect.provide(
     Layer.effect(
       Database,
-      Effect.map(Database, (real) => ({ ...real, tryLock: () => Effect.succeed(true) }))
+      Effect.map(Database, (real) => ({ ...real, tryLock: () => Effect.succeed({ lost: Effect.never }) }))
     )
   )
   const { resume } = await pausedRun(project, withoutLock)

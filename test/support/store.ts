@@ -34,7 +34,7 @@ export const useStore = (engine) => {
   beforeAll(async () => {
     store.database = await newDatabase(engine)
     runtime = ManagedRuntime.make(
-      Layer.provide(preparedDatabase(false), settingsIn(newFolder(), store.database.environment))
+      Layer.provide(preparedDatabase("use"), settingsIn(newFolder(), store.database.environment))
     )
     await runtime.runtime()
   })

@@ -9,8 +9,9 @@ import { group } from "../commandTree.js"
 import { ExistingStore } from "../environment.js"
 import { Reported } from "../failure.js"
 import { printJson } from "../json.js"
-import { domain, json } from "../options.js"
+import { domain, json, optionalText, page } from "../options.js"
 import { print } from "../output.js"
+import { shortTime, table } from "../table.js"
 
 const describe = ({ broken, domain, entries }: Verification): string =>
   broken === null
@@ -32,4 +33,26 @@ const verify = Command.make("verify", { domain: Args.optional(domain), json }, (
   }).pipe(Effect.provide(ExistingStore))
 ).pipe(Command.withDescription("Recompute the audit chains, and name the first bad entry."))
 
-export const audit = group("audit", "Check the audit chains.", [verify])
+const listConfig = {
+  domain,
+  action: optionalText("action", "Only this action, such as proposal.merge."),
+  actor: optionalText("actor", "Only this actor's entries."),
+  page,
+  json
+}
+
+const list = Command.make("list", listConfig, ({ domain, json, page, ...filter }) =>
+  Effect.gen(function* () {
+    const entries = yield* (yield* Audit).list(yield* (yield* Catalog).domain(domain), { ...filter, ...page })
+    const rows = entries.map(({ action, actor, at, details, seq }) => [
+      seq,
+      shortTime(at),
+      actor,
+      action,
+      JSON.stringify(details)
+    ])
+    yield* json ? printJson(entries) : print(table(["entry", "time", "actor", "action", "details"], rows))
+  }).pipe(Effect.provide(ExistingStore))
+).pipe(Command.withDescription("Print a Domain's audit entries, newest first."))
+
+export const audit = group("audit", "Read and check the audit chains.", [list, verify])

@@ -12,6 +12,7 @@ import { actor, argument, domain, flag, json, page } from "../options.js"
 import { print } from "../output.js"
 import { table } from "../table.js"
 import { describeCounts } from "../views/edited.js"
+import { warnIfNoWorker } from "../views/queued.js"
 import { diffJson, diffLines } from "../views/review.js"
 
 const ofBranch = { domain, branch: argument("BRANCH", "The branch's name."), json }
@@ -19,9 +20,10 @@ const ofBranch = { domain, branch: argument("BRANCH", "The branch's name."), jso
 const list = Command.make("list", { domain, json }, ({ domain, json }) =>
   Effect.gen(function* () {
     const all = yield* (yield* Branches).list(yield* (yield* Catalog).domain(domain))
-    const rows = all.map(({ base, name, staged }) => ({
+    const rows = all.map(({ base, copy, name, staged }) => ({
       name,
-      type: staged !== undefined ? "source" : base === null ? "default" : "overlay",
+      type:
+        staged !== undefined ? "source" : base === null ? "default" : copy === "copied" ? "copy" : (copy ?? "overlay"),
       base_revision: base
     }))
     yield* json
@@ -35,12 +37,17 @@ const list = Command.make("list", { domain, json }, ({ domain, json }) =>
   }).pipe(Effect.provide(ExistingStore))
 ).pipe(Command.withDescription("Print a Domain's branches."))
 
-const create = Command.make("create", { ...ofBranch, actor }, (options) =>
+const copy = flag("copy", "Give it its own copy of main's Records, to read from.")
+
+const leftTo = (job: number | null, work: string) =>
+  job === null ? Effect.void : Effect.zipRight(print([`Job ${job} will ${work}.`]), warnIfNoWorker)
+
+const create = Command.make("create", { ...ofBranch, copy, actor }, (options) =>
   Effect.gen(function* () {
-    const { base, name } = yield* (yield* Reviews).createBranch(options)
-    yield* options.json
-      ? printJson({ name, base_revision: base })
-      : print([`Created ${name} from main at Revision ${base}.`])
+    const { base, job, name } = yield* (yield* Reviews).createBranch(options)
+    if (options.json) return yield* printJson({ name, base_revision: base, job })
+    yield* print([`Created ${name} from main at Revision ${base}.`])
+    yield* leftTo(job, "make its copy. The branch can be used meanwhile")
   }).pipe(Effect.provide(ExistingStore))
 ).pipe(Command.withDescription("Start a branch from main."))
 
@@ -63,8 +70,10 @@ const remove = Command.make(
         options.yes || unmerged === 0,
         `${options.branch} has ${counted(unmerged, "unmerged change")}, which would be gone for good.`
       )
-      yield* reviews.deleteBranch(options)
-      yield* options.json ? printJson({ deleted: options.branch }) : print([`Deleted ${options.branch}.`])
+      const { job } = yield* reviews.deleteBranch(options)
+      if (options.json) return yield* printJson({ deleted: options.branch, job })
+      yield* print([`Deleted ${options.branch}.`])
+      yield* leftTo(job, "remove its rows")
     }).pipe(Effect.provide(ExistingStore))
 ).pipe(Command.withDescription("Delete a branch."))
 

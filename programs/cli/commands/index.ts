@@ -2,6 +2,7 @@ import { group } from "../commandTree.js"
 import { audit } from "./audit.js"
 import { branches } from "./branches.js"
 import { init } from "./init.js"
+import { gc, jobs } from "./jobs.js"
 import { links } from "./links.js"
 import { migrate } from "./migrate.js"
 import { proposals } from "./proposals.js"
@@ -9,11 +10,35 @@ import { records } from "./records.js"
 import { deadLetters, runs } from "./runs.js"
 import { schema } from "./schema.js"
 import { sql } from "./sql.js"
+import { status } from "./status.js"
 import { sync } from "./sync.js"
 import { users } from "./users.js"
+import { webhooks } from "./webhooks.js"
+import { liveness, once, worker } from "./worker.js"
 
 export const scribe = group(
   "lorebase-scribe",
   "Keeps Postgres in step with your files, with a history and an origin for every value.",
-  [init, sync, records, links, proposals, branches, runs, deadLetters, schema, users, sql, audit, migrate]
+  [
+    init,
+    sync,
+    status,
+    records,
+    links,
+    proposals,
+    branches,
+    runs,
+    deadLetters,
+    schema,
+    users,
+    sql,
+    worker,
+    once,
+    liveness,
+    jobs,
+    webhooks,
+    gc,
+    audit,
+    migrate
+  ]
 )

@@ -14,5 +14,5 @@ export const migrate = Command.make("migrate", { json }, ({ json }) =>
     yield* json
       ? printJson({ version, applied })
       : print([...applied.map((name) => `Applied ${name}.`), `The database has format ${version}, which is current.`])
-  }).pipe(Effect.provide(Layer.provide(connection(false), processSettings())))
+  }).pipe(Effect.provide(Layer.provide(connection("use"), processSettings())))
 ).pipe(Command.withDescription("Bring the database to this release's format."))

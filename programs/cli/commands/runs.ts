@@ -71,7 +71,17 @@ const revert = Command.make("revert", { domain, run, dryRun, actor, json }, (opt
   }).pipe(Effect.provide(ExistingStore))
 ).pipe(Command.withDescription("Undo what a run landed. Later changes stay."))
 
-export const runs = group("runs", "Read and undo syncs.", [list, show, revert])
+const cancel = Command.make("cancel", { domain, run, actor, json }, (options) =>
+  Effect.gen(function* () {
+    const [journal, domain] = [yield* RunJournal, yield* domainNamed(options.domain)]
+    yield* journal.cancel(domain, options.run, options.actor)
+    yield* options.json
+      ? printJson(yield* journal.report(domain, options.run))
+      : print([`Cancelled run ${options.run}. Nothing from it will land.`])
+  }).pipe(Effect.provide(ExistingStore))
+).pipe(Command.withDescription("Stop a run that is under way, in any process."))
+
+export const runs = group("runs", "Read, stop and undo syncs.", [list, show, cancel, revert])
 
 const listDeadLetters = Command.make("list", { domain, source, json }, (options) =>
   Effect.gen(function* () {

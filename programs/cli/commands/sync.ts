@@ -4,14 +4,16 @@ import * as Layer from "effect/Layer"
 import { Catalog } from "../../../services/Catalog.js"
 import { Synchronizer } from "../../../services/Synchronizer.js"
 import { findSource } from "../../../src/schema/lookup.js"
-import { SyncLive } from "../../layers.js"
+import { syncJob } from "../../../src/worker/timetable.js"
+import { ExportLive, SyncLive } from "../../layers.js"
 import { ExistingStore } from "../environment.js"
 import { Reported } from "../failure.js"
 import { printJson } from "../json.js"
-import { actor, argument, domain, dryRun, flag, json } from "../options.js"
+import { actor, argument, domain, dryRun, enqueue, flag, json } from "../options.js"
 import { isTerminal, print, suggestNext } from "../output.js"
 import { progressBar } from "../progressBar.js"
 import { warnIfUnapplied } from "../unappliedSchema.js"
+import { printQueued } from "../views/queued.js"
 import { describeRun } from "../views/run.js"
 
 const config = {
@@ -19,22 +21,29 @@ const config = {
   source: argument("SOURCE", "The Source's name or id."),
   dryRun,
   full: flag("full", "Read the input even when it is the one that last landed."),
+  enqueue,
   actor,
   json
 }
 
-export const sync = Command.make("sync", config, ({ actor, json, ...request }) =>
+export const sync = Command.make("sync", config, ({ actor, enqueue, json, ...request }) =>
   Effect.gen(function* () {
+    if (enqueue) {
+      const domain = yield* (yield* Catalog).domain(request.domain)
+      const job = syncJob(domain, yield* findSource(domain, request.source), request.dryRun, request.full)
+      return yield* printQueued({ ...job, requestedBy: actor }, json)
+    }
     const synchronizer = yield* Synchronizer
-    const report = yield* progressBar("saving").pipe(
+    const { failure, report } = yield* progressBar("saving").pipe(
       Effect.flatMap((onProgress) => synchronizer.sync({ ...request, requestedBy: actor, onProgress })),
       Effect.scoped,
-      Effect.catchTag("RunFailed", ({ report }) => Effect.succeed(report))
+      Effect.map((report) => ({ report, failure: undefined })),
+      Effect.catchTag("RunFailed", ({ message, report }) => Effect.succeed({ report, failure: message }))
     )
     yield* json ? printJson(report) : print(describeRun(report))
     const domain = yield* (yield* Catalog).domain(request.domain)
     if (!json) yield* warnIfUnapplied(domain)
-    if (report.error !== undefined) return yield* new Reported({ message: report.error })
+    if (failure !== undefined) return yield* new Reported({ message: failure })
     if (json || !isTerminal || report.dry_run) return
     if (report.merge === "open" || report.merge === "partial") {
       return yield* suggestNext("proposals", "show", request.domain, String(report.proposal))
@@ -44,5 +53,5 @@ export const sync = Command.make("sync", config, ({ actor, json, ...request }) =
       const source = yield* findSource(domain, report.source)
       yield* suggestNext("records", "list", request.domain, source.definition.target_kind)
     }
-  }).pipe(Effect.provide(Layer.provideMerge(SyncLive, ExistingStore)))
+  }).pipe(Effect.provide(Layer.provideMerge(Layer.merge(SyncLive, ExportLive), ExistingStore)))
 ).pipe(Command.withDescription("Bring a Source's changes into its Kind, now."))

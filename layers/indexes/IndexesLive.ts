@@ -1,0 +1,100 @@
+import { SqlClient } from "@effect/sql/SqlClient"
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import { Database } from "../../services/Database.js"
+import { Indexes } from "../../services/Indexes.js"
+import { JobQueue } from "../../services/JobQueue.js"
+import { Settings } from "../../services/Settings.js"
+import type { Domain, Kind } from "../../src/schema/model.js"
+import { indexesOf, isScribeIndex } from "../../src/store/indexes.js"
+import { tablesOf } from "../../src/store/tables.js"
+
+export const IndexesLive: Layer.Layer<Indexes, never, SqlClient | Database | JobQueue | Settings> = Layer.effect(
+  Indexes,
+  Effect.gen(function* () {
+    const [sql, database, queue] = [yield* SqlClient, yield* Database, yield* JobQueue]
+    const { async_min_rows } = (yield* Settings).store.index
+
+    const survey = Effect.fnUntraced(function* (domain: Domain, kind: Kind, firstLoad?: number) {
+      const tables = tablesOf(domain, kind)
+      const [table] = yield* sql<{ isOwner: boolean; validity: Record<string, boolean> }>`
+        SELECT pg_has_role(relowner, 'USAGE') AS "isOwner", (
+          SELECT coalesce(json_object_agg(relname, indisvalid), '{}') FROM pg_index JOIN pg_class ON oid = indexrelid WHERE indrelid = t.oid
+        ) AS validity
+        FROM pg_class t WHERE oid = ${tables.live}::regclass`
+      const wanted = indexesOf(tables, kind, firstLoad)
+      const { isOwner, validity } = table!
+      return {
+        isOwner,
+        // A concurrent build that is under way, or was cut off, has left an index that is not valid.
+        missing: wanted
+          .filter(({ name }) => !validity[name])
+          .map((index) => ({ ...index, isBegun: index.name in validity })),
+        unwanted: Object.keys(validity).filter(
+          (name) => isScribeIndex(tables, name) && !wanted.some((index) => index.name === name)
+        )
+      }
+    })
+
+    const enqueue = (domain: Domain, kind: Kind, names: ReadonlyArray<string>) =>
+      Effect.as(
+        Effect.forEach(names, (index) =>
+          queue.enqueue({ type: "store.index", domain: domain.name, payload: { kind: kind.number, index } })
+        ),
+        names.length
+      )
+
+    const isLarge = (domain: Domain, kind: Kind) =>
+      Effect.map(
+        sql.unsafe<{ count: number }>(
+          `SELECT count(*) FROM (SELECT FROM ${tablesOf(domain, kind).live} LIMIT ${async_min_rows}) r`
+        ),
+        ([rows]) => rows!.count >= async_min_rows
+      )
+
+    return Indexes.of({
+      buildMissing: Effect.fnUntraced(function* (domain, kind, firstLoad) {
+        const { isOwner, missing } = yield* survey(domain, kind, firstLoad)
+        if (missing.length === 0) return 0
+        const isNow = isOwner && (firstLoad !== undefined || !(yield* isLarge(domain, kind)))
+        yield* Effect.forEach(
+          missing.filter(({ isBegun }) => isNow && !isBegun),
+          // IF NOT EXISTS does not hold against another Source's first load building the same index.
+          ({ definition, name }) =>
+            database.transaction(
+              Effect.zipRight(
+                sql`SELECT pg_advisory_xact_lock(hashtextextended(${name}, 0))`,
+                sql.unsafe(`CREATE INDEX IF NOT EXISTS ${name} ${definition}`)
+              )
+            ),
+          { concurrency: firstLoad === undefined ? 1 : 2 }
+        )
+        return yield* enqueue(
+          domain,
+          kind,
+          missing.flatMap(({ isBegun, name }) => (isNow && !isBegun ? [] : name))
+        )
+      }),
+
+      dropUnwanted: Effect.fnUntraced(function* (domain, kind) {
+        const { isOwner, unwanted } = yield* survey(domain, kind)
+        if (!isOwner) return yield* enqueue(domain, kind, unwanted)
+        for (const name of unwanted) yield* sql.unsafe(`DROP INDEX IF EXISTS lorebase.${name}`)
+        return 0
+      }),
+
+      settle: Effect.fn("Indexes.settle")(function* (domain, kind, name) {
+        // Two concurrent builds on one table can deadlock.
+        if (!(yield* database.tryLock(`indexes ${domain.id} ${kind.number}`))) return "busy"
+        const { missing, unwanted } = yield* survey(domain, kind)
+        const index = missing.find((other) => other.name === name)
+        if (index?.isBegun || unwanted.includes(name)) {
+          yield* database.maintain(`DROP INDEX CONCURRENTLY IF EXISTS lorebase.${name}`)
+        }
+        if (index === undefined) return unwanted.includes(name) ? "dropped" : "unchanged"
+        yield* database.maintain(`CREATE INDEX CONCURRENTLY IF NOT EXISTS ${name} ${index.definition}`)
+        return "built"
+      }, Effect.scoped)
+    })
+  })
+)

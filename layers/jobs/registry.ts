@@ -1,0 +1,17 @@
+import type { JobType } from "../../src/worker/jobs.js"
+import { auditVerify } from "./auditVerify.js"
+import { storeBranchDelete, storeMaterialize } from "./branchJobs.js"
+import { gc } from "./gc.js"
+import { sourceSync } from "./sourceSync.js"
+import { storeIndex } from "./storeIndex.js"
+import { webhookDelivery } from "./webhookDelivery.js"
+
+export const HANDLERS = {
+  source_sync: sourceSync,
+  webhook_delivery: webhookDelivery,
+  "store.index": storeIndex,
+  "store.materialize": storeMaterialize,
+  "store.branch_delete": storeBranchDelete,
+  gc,
+  audit_verify: auditVerify
+} satisfies Record<JobType, unknown>

@@ -1,0 +1,27 @@
+import type { SqlError } from "@effect/sql/SqlError"
+import * as Context from "effect/Context"
+import type * as Effect from "effect/Effect"
+import type { Domain, Kind } from "../src/schema/model.js"
+
+/**
+ * Keeps a Kind's indexes as its schema asks. Building one blocks writers, so on a large Kind a `store.index` job does
+ * it concurrently. So it does whenever Scribe's role does not own the table.
+ */
+export class Indexes extends Context.Tag("Indexes")<
+  Indexes,
+  {
+    /**
+     * Gives how many jobs it queued. A new Kind has no indexes until the rows of its `firstLoad` Revision are in:
+     * building one afterwards takes half the time of filling it.
+     */
+    readonly buildMissing: (domain: Domain, kind: Kind, firstLoad?: number) => Effect.Effect<number, SqlError>
+    /** Call it under the Domain's lock. Gives how many jobs it queued. */
+    readonly dropUnwanted: (domain: Domain, kind: Kind) => Effect.Effect<number, SqlError>
+    /** Builds or drops one index without blocking writers, whichever the Kind asks for. */
+    readonly settle: (
+      domain: Domain,
+      kind: Kind,
+      name: string
+    ) => Effect.Effect<"built" | "dropped" | "unchanged" | "busy", SqlError>
+  }
+>() {}

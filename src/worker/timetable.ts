@@ -1,0 +1,75 @@
+/** What the scheduler queues, and when. Times are milliseconds since 1970. */
+import type { Domain, Source } from "../schema/model.js"
+import type { SettingValues } from "../settings/definition.js"
+import { nextFiring } from "./cron.js"
+import type { NewJob } from "./jobs.js"
+
+export type Timing = { readonly cron: string; readonly zone?: string | undefined } | { readonly every_s: number }
+
+export interface Schedule {
+  readonly name: string
+  readonly timing: Timing
+  readonly job: NewJob
+}
+
+/** When a schedule fires next. */
+export interface Appointment {
+  readonly name: string
+  /** The schedule's timing as JSON, so that a changed one is noticed. */
+  readonly timing: string
+  readonly at: number
+}
+
+/** By id where it has one, so that a queued job outlives a rename. */
+export const syncJob = (domain: Domain, { definition, name }: Source, dryRun = false, full = false): NewJob => ({
+  type: "source_sync",
+  domain: domain.name,
+  payload: { source: definition.id ?? name, dry_run: dryRun, ...(full ? { full } : {}) }
+})
+
+export const schedulesOf = (
+  { audit_verify_interval_s, gc_schedule, webhook_interval_s }: SettingValues["scribe"]["scheduler"],
+  domains: ReadonlyArray<Domain>
+): Array<Schedule> => {
+  const every = (every_s: number, job: NewJob): Array<Schedule> =>
+    every_s === 0 ? [] : [{ name: job.type, timing: { every_s }, job }]
+  const cron = (name: string, cron: string | undefined, zone: string | undefined, job: NewJob): Array<Schedule> =>
+    cron === undefined ? [] : [{ name, timing: { cron, zone }, job }]
+  return [
+    ...domains.flatMap((domain) => [
+      ...domain.model.sources.flatMap((source) => {
+        const { schedule, schedule_time_zone } = source.definition
+        return cron(`source_sync ${domain.id} ${source.number}`, schedule, schedule_time_zone, syncJob(domain, source))
+      }),
+      ...cron(`gc ${domain.id}`, gc_schedule, undefined, { type: "gc", domain: domain.name, payload: {} })
+    ]),
+    ...every(webhook_interval_s, { type: "webhook_delivery", payload: {} }),
+    ...every(audit_verify_interval_s, { type: "audit_verify", payload: {} })
+  ]
+}
+
+export interface Step {
+  readonly before: Appointment | undefined
+  readonly after: Appointment
+  /** One job, however many firings were missed. */
+  readonly job: NewJob | undefined
+}
+
+/** What to do about one schedule. A cron schedule that is new or changed counts its firings from `since`. */
+export const stepFor = (
+  { job, name, timing }: Schedule,
+  before: Appointment | undefined,
+  since: number,
+  now: number
+): Step => {
+  const next = (after: number) =>
+    "cron" in timing ? nextFiring(timing.cron, after, timing.zone) : after + Math.ceil(timing.every_s * 1000)
+  const text = JSON.stringify(timing)
+  const at = before?.timing === text ? before.at : "cron" in timing ? next(since) : now
+  const isDue = at <= now
+  return {
+    before,
+    after: { name, timing: text, at: isDue ? next(now) : at },
+    job: isDue ? { ...job, firing: { schedule: name, at } } : undefined
+  }
+}
