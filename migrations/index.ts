@@ -1,5 +1,5 @@
-import { store } from "./0001_store.js"
-import { worker } from "./0002_worker.js"
+import { store } from "./0001/store.js"
+import { worker } from "./0001/worker.js"
 
 export interface Migration {
   readonly name: string
@@ -7,7 +7,4 @@ export interface Migration {
 }
 
 /** A migration's number is its place here, from 1. Once released, one is never edited: its checksum is stored. */
-export const migrations: ReadonlyArray<Migration> = [
-  { name: "store", sql: store },
-  { name: "worker", sql: worker }
-]
+export const migrations: ReadonlyArray<Migration> = [{ name: "store", sql: store + worker }]

@@ -1,6 +1,7 @@
 /** The worker, on whichever Layers it is given. */
 import * as Effect from "effect/Effect"
 import { Catalog } from "../services/Catalog.js"
+import { firstOf } from "../services/firstOf.js"
 import { Health } from "../services/Health.js"
 import { Scheduler } from "../services/Scheduler.js"
 import { Settings } from "../services/Settings.js"
@@ -34,7 +35,7 @@ export const work = Effect.gen(function* () {
     yield* Effect.forkScoped(Effect.forever(Effect.zipRight(yield* gauges, Effect.sleep(export_interval_s * 1000))))
   }
   // Side by side, so that a worker which is stopping hands the lead over at once, and not after its grace.
-  return yield* Effect.raceFirst((yield* Worker).run, (yield* Scheduler).run)
+  return yield* firstOf((yield* Worker).run, (yield* Scheduler).run)
 }).pipe(Effect.scoped)
 
 export const workOnce = Effect.fnUntraced(function* (limit: number | undefined) {

@@ -40,11 +40,16 @@ export const startPostgres = async (settings = {}) => {
     execFileSync(join(programs, program), ["-D", "data", ...words], { ...user, cwd: folder })
   const options = Object.entries({ port, listen_addresses: "127.0.0.1", unix_socket_directories: "''", ...settings })
   run("initdb", "--username=postgres", "--auth=trust", "--encoding=UTF8", "--locale=C.UTF-8", "--no-sync")
-  run("pg_ctl", "start", "--wait", "--log=log", "-o", options.map(([name, value]) => `-c ${name}=${value}`).join(" "))
+  const start = () =>
+    run("pg_ctl", "start", "--wait", "--log=log", "-o", options.map(([name, value]) => `-c ${name}=${value}`).join(" "))
+  const crash = () => run("pg_ctl", "stop", "--mode=immediate")
+  start()
   return {
     dsn: `postgres://postgres@127.0.0.1:${port}/postgres`,
+    start,
+    crash,
     stop: () => {
-      run("pg_ctl", "stop", "--mode=immediate")
+      if (existsSync(join(folder, "data/postmaster.pid"))) crash()
       rmSync(folder, { recursive: true })
     }
   }

@@ -16,10 +16,18 @@ export class RetryRefused extends Data.TaggedError("RetryRefused")<{ readonly me
 /** Call it last in a transaction that only the holder of a job may commit. */
 export type Fence = Effect.Effect<void, JobLost | SqlError>
 
+/** A place in the order of due jobs. */
+export interface Position {
+  readonly run_after: string
+  readonly id: number
+}
+
 export interface Exchanged {
-  /** The ids of the jobs whose outcome was taken. The other claims were lost. */
-  readonly recorded: ReadonlyArray<number>
+  /** The keys of the claims whose outcome was taken. The others were lost. */
+  readonly recorded: ReadonlyArray<string>
   readonly claimed: ReadonlyArray<Job>
+  /** That of a claimed job. */
+  readonly position: Position | undefined
 }
 
 export interface JobRecord extends Omit<Job, "claim"> {
@@ -57,12 +65,19 @@ export class JobQueue extends Context.Tag("JobQueue")<
   {
     /** Joins the open transaction. Gives the id of a queued job with the same type, Domain and payload, if there is one. */
     readonly enqueue: (job: NewJob) => Effect.Effect<number, SqlError>
-    /** Records the outcomes, and claims at most `wanted` due jobs, oldest first. */
-    readonly exchange: (outcomes: ReadonlyArray<Outcome>, wanted: number) => Effect.Effect<Exchanged, SqlError>
+    /**
+     * Records the outcomes, and claims at most `wanted` due jobs, oldest first.
+     * Starting `from` an earlier claim saves passing all the dead index entries before it, until a vacuum removes them.
+     */
+    readonly exchange: (
+      outcomes: ReadonlyArray<Outcome>,
+      wanted: number,
+      from?: Position
+    ) => Effect.Effect<Exchanged, SqlError>
     /** Calls back when there may be a job to claim, until its connection breaks. */
     readonly listen: (onJob: () => void) => Effect.Effect<never, SqlError>
-    /** Says that this worker lives and still runs these jobs. Gives the ids of those that it still has. */
-    readonly heartbeat: (claims: ReadonlyArray<Claim>) => Effect.Effect<ReadonlyArray<number>, SqlError>
+    /** Says that this worker lives and still runs these jobs. Gives the keys of the claims that still hold. */
+    readonly heartbeat: (claims: ReadonlyArray<Claim>) => Effect.Effect<ReadonlyArray<string>, SqlError>
     readonly fence: (claim: Claim) => Fence
     /** Takes this worker off the roll, and tells the others of what it released. */
     readonly leave: Effect.Effect<void, SqlError>

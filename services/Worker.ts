@@ -7,7 +7,7 @@ import type { JobEnding } from "../src/worker/jobs.js"
 export class LivenessUnwritable extends Data.TaggedError("LivenessUnwritable")<{ readonly message: string }> {}
 
 /** How many runs of jobs ended in each way. */
-export type Endings = Partial<Record<JobEnding["as"], number>>
+export type Endings = Partial<Record<JobEnding["as"] | "lost" | "unrecorded", number>>
 
 /**
  * Runs jobs in `scribe.worker.concurrency` slots. Interrupting either call is the way to stop it: running jobs get

@@ -77,20 +77,14 @@ const enter = Effect.fnUntraced(function* (folder: string, runFolder: string, vi
   const path = yield* socketPath(runFolder)
   const asGuest = configOver(() => socketAt(path))
   const role = yield* Effect.gen(function* () {
-    for (;;) {
+    for (let tries = 1; ; tries++) {
       if (yield* tryToOwn) return "owner"
       // This connection stays open, which tells the owner that a command is under way.
       if (visit !== "host" && existsSync(path) && (yield* Effect.isSuccess(openSession(asGuest)))) return "guest"
+      if (tries === 50) yield* Effect.logInfo(`Waiting for another process to finish with the database in ${folder}.`)
       yield* Effect.sleep("40 millis")
     }
-  }).pipe(
-    Effect.raceFirst(
-      Effect.logInfo(`Waiting for another process to finish with the database in ${folder}.`).pipe(
-        Effect.delay("2 seconds"),
-        Effect.zipRight(Effect.never)
-      )
-    )
-  )
+  })
   return role === "guest" ? asGuest : yield* own(join(folder, "postgres"), visit === "host" ? path : undefined)
 })
 

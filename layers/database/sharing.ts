@@ -17,8 +17,9 @@ const FAREWELL = "5 seconds"
 /** Where the socket in `folder` is reached. A path that is too long goes through a link, for the time of the scope. */
 export const socketPath = (folder: string): Effect.Effect<string, Error, Scope> =>
   Effect.gen(function* () {
-    if (process.platform === "win32")
+    if (process.platform === "win32") {
       return `\\\\.\\pipe\\lorebase-${createHash("sha256").update(folder).digest("hex")}`
+    }
     if (Buffer.byteLength(join(folder, "socket")) <= LONGEST_PATH) return join(folder, "socket")
     const short = yield* Effect.acquireRelease(
       Effect.tryPromise(() => mkdtemp(join(tmpdir(), "lorebase-"))),

@@ -2,9 +2,10 @@ import { SqlClient } from "@effect/sql/SqlClient"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { Database } from "../../services/Database.js"
-import { type Exchanged, JobLost, JobQueue } from "../../services/JobQueue.js"
+import { JobLost, JobQueue, type Position } from "../../services/JobQueue.js"
 import { Settings } from "../../services/Settings.js"
 import { storableJson } from "../../src/text/storableJson.js"
+import { claimKey, type Job } from "../../src/worker/jobs.js"
 import { CHANNEL, heartbeatOperations } from "./heartbeats.js"
 import { inspection } from "./inspection.js"
 
@@ -23,15 +24,21 @@ export const JobQueueLive: Layer.Layer<JobQueue, never, SqlClient | Database | S
             ) AS id`,
           ([row]) => row!.id
         ),
-      exchange: (outcomes, wanted) =>
+      exchange: (outcomes, wanted, from) =>
         Effect.map(
-          database.urgentQuery<{ answer: Exchanged }>("SELECT lorebase.exchange_jobs($1, $2, $3, $4) AS answer", [
-            database.process,
-            settings.scribe.worker.types,
-            wanted,
-            outcomes.length === 0 ? null : storableJson(outcomes)
-          ]),
-          ([row]) => row!.answer
+          database.urgentQuery<{ recorded: Array<string> | null; claimed: Array<Job & Position> | null }>(
+            "SELECT * FROM lorebase.exchange_jobs($1, $2, $3, $4, $5, $6, $7)",
+            [
+              outcomes.map(({ id }) => id),
+              storableJson(Object.fromEntries(outcomes.map((outcome) => [claimKey(outcome), outcome]))),
+              database.process,
+              settings.scribe.worker.types,
+              wanted,
+              from?.run_after ?? "-infinity",
+              from?.id ?? 0
+            ]
+          ),
+          ([row]) => ({ recorded: row!.recorded ?? [], claimed: row!.claimed ?? [], position: row!.claimed?.[0] })
         ),
       listen: (onJob) => database.listen(CHANNEL, onJob),
       // This lock lets heartbeats through, and keeps the job from being reclaimed between the check and the commit.

@@ -5,6 +5,7 @@ import { hostname } from "node:os"
 import type { Database } from "../../services/Database.js"
 import type { JobQueue, JobRecord, WorkerRecord } from "../../services/JobQueue.js"
 import type { SettingValues } from "../../src/settings/definition.js"
+import { type Claim, claimKey } from "../../src/worker/jobs.js"
 
 export const CHANNEL = "lorebase_jobs"
 
@@ -13,7 +14,7 @@ const WORKER_GONE = "Its worker stopped answering: it was killed, ran out of mem
 // SKIP LOCKED, since the same worker may be writing these jobs' outcomes, in another order.
 const HEARTBEAT = `
   WITH
-    held AS (SELECT id FROM lorebase.jobs JOIN unnest($1::bigint[], $2::integer[]) mine (id, claims) USING (id, claims) WHERE status = 'running'),
+    held AS (SELECT id, claims AS claim FROM lorebase.jobs JOIN unnest($1::bigint[], $2::integer[]) mine (id, claims) USING (id, claims) WHERE status = 'running'),
     beaten AS (
       UPDATE lorebase.jobs SET heartbeat_at = now()
       WHERE id = ANY (ARRAY(SELECT id FROM lorebase.jobs WHERE id IN (SELECT id FROM held) FOR NO KEY UPDATE SKIP LOCKED))
@@ -22,7 +23,7 @@ const HEARTBEAT = `
       INSERT INTO lorebase.workers (id, host, pid, slots, types) VALUES ($3, $4, $5, $6, $7)
       ON CONFLICT (id) DO UPDATE SET heartbeat_at = now()
     )
-  SELECT id FROM held`
+  SELECT * FROM held`
 
 export const heartbeatOperations = (
   sql: SqlClient,
@@ -35,7 +36,7 @@ export const heartbeatOperations = (
   return {
     heartbeat: (claims) =>
       Effect.map(
-        database.urgentQuery<{ id: number }>(HEARTBEAT, [
+        database.urgentQuery<Claim>(HEARTBEAT, [
           claims.map(({ id }) => id),
           claims.map(({ claim }) => claim),
           database.process,
@@ -44,7 +45,7 @@ export const heartbeatOperations = (
           worker.concurrency,
           worker.types
         ]),
-        (held) => held.map(({ id }) => id)
+        (held) => held.map(claimKey)
       ),
     leave: Effect.asVoid(
       database.urgentQuery("WITH gone AS (DELETE FROM lorebase.workers WHERE id = $1) SELECT pg_notify($2, '')", [

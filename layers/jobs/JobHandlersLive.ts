@@ -53,10 +53,7 @@ export const JobHandlersLive = <Handlers extends Record<string, Handler<unknown>
         (byType.get(job.type) ?? unknownType)(
           job,
           Effect.suspend(() => queue.fence(job))
-        ).pipe(
-          Effect.provide(context),
-          Effect.flatMap((done) => succeed(job, done))
-        )
+        ).pipe(Effect.flatMap((done) => succeed(job, done)))
       const traced = (job: Job) =>
         Effect.withSpan(run(job), `scribe.job ${job.type}`, {
           captureStackTrace: false,
@@ -64,6 +61,12 @@ export const JobHandlersLive = <Handlers extends Record<string, Handler<unknown>
         })
       // Even a span that goes nowhere costs more than an empty job.
       const start = settings.telemetry.otlp_endpoint === undefined ? run : traced
-      return { run: (job) => Effect.catchAll(start(job), (error) => Effect.succeed(endingOf(error))) }
+      return JobHandlers.of({
+        run: (job) =>
+          start(job).pipe(
+            Effect.mapInputContext<never, NeedsOf<Handlers>>(() => context),
+            Effect.catchAll((error) => Effect.succeed(endingOf(error)))
+          )
+      })
     })
   )

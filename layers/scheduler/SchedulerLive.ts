@@ -4,6 +4,7 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { Catalog } from "../../services/Catalog.js"
 import { Database, explainFailure, type Lock } from "../../services/Database.js"
+import { firstOf } from "../../services/firstOf.js"
 import { Health } from "../../services/Health.js"
 import { JobQueue } from "../../services/JobQueue.js"
 import { Scheduler } from "../../services/Scheduler.js"
@@ -27,7 +28,7 @@ export const SchedulerLive: Layer.Layer<
     const evict = Effect.flatMap(
       queue.evictStale,
       Effect.forEach((worker) =>
-        Effect.annotateLogs(Effect.logWarning("A worker has no heartbeat, and was disconnected."), { evicted: worker })
+        Effect.logWarning("A worker has no heartbeat, and was disconnected.", { evicted: worker })
       )
     )
 
@@ -36,7 +37,7 @@ export const SchedulerLive: Layer.Layer<
       Effect.forEach(({ id, status, type }) =>
         Effect.zipRight(
           metrics.reclaimed({ type, outcome: status }),
-          Effect.annotateLogs(Effect.logWarning("A job had no heartbeat, and was reclaimed."), {
+          Effect.logWarning("A job had no heartbeat, and was reclaimed.", {
             job: id,
             type,
             status
@@ -109,9 +110,9 @@ export const SchedulerLive: Layer.Layer<
 
     return Scheduler.of({
       // Every process evicts, and apart from leading: the frozen one may be the leader, or hold a lock that it waits for.
-      run: Effect.raceFirst(
+      run: firstOf(
         eachTick(Effect.withTracerEnabled(evict, false)),
-        eachTick(whenLeader(({ lost }) => Effect.raceFirst(lead, lost)))
+        eachTick(whenLeader(({ lost }) => firstOf(lead, lost)))
       ),
       runOnce: Effect.zipRight(
         evict,

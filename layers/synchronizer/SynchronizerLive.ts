@@ -7,6 +7,7 @@ import * as Schedule from "effect/Schedule"
 import { Catalog } from "../../services/Catalog.js"
 import { CommitPipeline } from "../../services/CommitPipeline.js"
 import { Database, explainError, explainFailure } from "../../services/Database.js"
+import { firstOf } from "../../services/firstOf.js"
 import { Mapper } from "../../services/Mapper.js"
 import { serviceFrom } from "../../services/operations.js"
 import { type Ending, type Run, RunJournal, RunSuperseded, sourceLock } from "../../services/RunJournal.js"
@@ -90,8 +91,7 @@ const sync = Effect.fn("scribe.source_sync")(function* (request: SyncRequest) {
         : Effect.void
   )
   let isPassing = true
-  yield* runSnapshot(run, domain, source, request, tally).pipe(
-    Effect.raceFirst(Effect.raceFirst(watch(run, tally), lock.lost)),
+  yield* firstOf(runSnapshot(run, domain, source, request, tally), firstOf(watch(run, tally), lock.lost)).pipe(
     Effect.catchAll((error) => {
       isPassing = !LASTING.includes(error._tag)
       return journal.finish(run, failure(explainError(error)))

@@ -2,6 +2,7 @@ import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as FiberMap from "effect/FiberMap"
 import { Database } from "../../services/Database.js"
+import { firstOf } from "../../services/firstOf.js"
 import { Http, type HttpSession } from "../../services/Http.js"
 import { Settings } from "../../services/Settings.js"
 import { type Answer, verdictOn } from "../../src/webhooks/retries.js"
@@ -49,7 +50,7 @@ export const deliver = Effect.fn("Webhooks.deliver")(function* () {
       counts[outcome]++
       yield* metrics.deliveries({ outcome })
       if (verdict.error !== null) {
-        yield* Effect.annotateLogs(Effect.logWarning(verdict.error), { webhook: to.id, event: delivery.id, outcome })
+        yield* Effect.logWarning(verdict.error, { webhook: to.id, event: delivery.id, outcome })
       }
       if (verdict.receiver !== "open" || (yield* isOver)) return
     }
@@ -72,5 +73,5 @@ export const deliver = Effect.fn("Webhooks.deliver")(function* () {
       if (!hasMoreEvents) yield* Effect.timeoutOption(aLaneEnded.await, LOOK_AGAIN)
     }
   })
-  return yield* Effect.raceFirst(pass, Effect.zipRight(FiberMap.join(lanes), Effect.never))
+  return yield* firstOf(pass, Effect.zipRight(FiberMap.join(lanes), Effect.never))
 }, Effect.scoped)

@@ -10,12 +10,20 @@ import { JobHandlers } from "../../services/JobHandlers.js"
 import { JobQueue } from "../../services/JobQueue.js"
 import { Settings } from "../../services/Settings.js"
 import { Worker } from "../../services/Worker.js"
+import { claimKey } from "../../src/worker/jobs.js"
 import { Dispatcher } from "./Dispatcher.js"
 import { keepLivenessFile } from "./livenessFile.js"
-import { Slots } from "./slots.js"
+import { Reporter } from "./Reporter.js"
+import { Slots } from "./Slots.js"
 
 /** How long a stopping worker waits for the database to take its last words. */
 const FAREWELL_S = 3
+
+interface Crew {
+  readonly dispatcher: Dispatcher
+  readonly reporter: Reporter
+  readonly slots: Slots
+}
 
 export const WorkerLive: Layer.Layer<Worker, never, JobQueue | JobHandlers | Settings> = Layer.effect(
   Worker,
@@ -30,7 +38,7 @@ export const WorkerLive: Layer.Layer<Worker, never, JobQueue | JobHandlers | Set
     const beat = Effect.fnUntraced(function* (dispatcher: Dispatcher) {
       const held = [...dispatcher.held]
       const kept = new Set(yield* queue.heartbeat(held.map(({ job }) => job)))
-      for (const { cancel, job } of held) if (!kept.has(job.id)) cancel?.()
+      for (const { cancel, job } of held) if (!kept.has(claimKey(job))) cancel?.()
       dispatcher.storeReachedAt = yield* Clock.currentTimeMillis
     })
 
@@ -43,7 +51,7 @@ export const WorkerLive: Layer.Layer<Worker, never, JobQueue | JobHandlers | Set
         )
       dispatcher.stopClaiming()
       if (dispatcher.held.size > 0) {
-        yield* Effect.annotateLogs(Effect.logInfo("Stopping, once the running jobs have ended."), {
+        yield* Effect.logInfo("Stopping, once the running jobs have ended.", {
           running: dispatcher.held.size,
           grace_s: worker.shutdown_grace_s
         })
@@ -56,14 +64,19 @@ export const WorkerLive: Layer.Layer<Worker, never, JobQueue | JobHandlers | Set
     })
 
     /** Finalizers run last first, so the fibers started here go on until `shutDown` is through. */
-    const start = Effect.fnUntraced(function* <E>(
-      dispatcher: Dispatcher,
-      slots: Slots,
-      onUnreachable: (error: SqlError) => Effect.Effect<void, E>
+    const start = Effect.fnUntraced(function* (
+      { dispatcher, reporter, slots }: Crew,
+      onUnreachable: (error: SqlError) => Effect.Effect<void>
     ) {
       yield* Effect.addFinalizer(() =>
-        queue.leave.pipe(Effect.interruptible, Effect.timeout(FAREWELL_S * 1000), Effect.ignore)
+        queue.leave.pipe(
+          Effect.interruptible,
+          Effect.timeout(FAREWELL_S * 1000),
+          Effect.ignore,
+          Effect.zipLeft(reporter.flush)
+        )
       )
+      yield* Effect.forkScoped(reporter.run)
       yield* beat(dispatcher).pipe(
         Effect.matchEffect({
           onSuccess: () => pause(heartbeat_s),
@@ -73,20 +86,23 @@ export const WorkerLive: Layer.Layer<Worker, never, JobQueue | JobHandlers | Set
         Effect.forkScoped
       )
       yield* Effect.forkScoped(Effect.forever(Effect.map(pause(worker.poll_interval_s), dispatcher.wake)))
-      for (let slot = 0; slot < worker.concurrency; slot++) yield* Effect.forkScoped(slots.run)
-      const dispatching = yield* Effect.forkScoped(dispatcher.run(onUnreachable))
+      for (let slot = 0; slot < worker.concurrency; slot++) yield* Effect.forkScoped(slots.supervise)
+      const dispatching = yield* Effect.forkScoped(Effect.scoped(dispatcher.run(onUnreachable)))
       yield* Effect.addFinalizer(() => shutDown(dispatcher))
       return dispatching
     })
 
-    const crew = (allowance: number) => {
-      const dispatcher = new Dispatcher(queue, settings, allowance)
-      return { dispatcher, slots: new Slots(dispatcher, handlers, settings) }
-    }
+    const hire = (allowance: number): Effect.Effect<Crew> =>
+      Effect.clockWith((clock) => {
+        const reporter = new Reporter()
+        const dispatcher = new Dispatcher(queue, settings, reporter, clock, allowance)
+        return Effect.succeed({ dispatcher, reporter, slots: new Slots(dispatcher, handlers, worker) })
+      })
 
     return Worker.of({
       run: Effect.gen(function* () {
-        const { dispatcher, slots } = crew(Infinity)
+        const crew = yield* hire(Infinity)
+        const { dispatcher, slots } = crew
         if (worker.liveness_file !== undefined) {
           yield* keepLivenessFile(resolve(settings.folder, worker.liveness_file), worker.liveness_interval_s, () => ({
             slots: slots.live,
@@ -98,23 +114,25 @@ export const WorkerLive: Layer.Layer<Worker, never, JobQueue | JobHandlers | Set
         yield* queue
           .listen(dispatcher.wake)
           .pipe(Effect.ignore, Effect.zipRight(pause(worker.poll_interval_s)), Effect.forever, Effect.forkScoped)
-        const dispatching = yield* start(dispatcher, slots, (error) => Effect.logWarning(explainSqlError(error)))
-        yield* Effect.annotateLogs(Effect.logInfo("The worker has started."), { slots: worker.concurrency })
+        const dispatching = yield* start(crew, (error) => Effect.logWarning(explainSqlError(error)))
+        yield* Effect.logInfo("The worker has started.", { slots: worker.concurrency })
         return yield* Fiber.join(dispatching)
       }).pipe(Effect.scoped),
 
       runDue: (limit = Infinity) =>
         Effect.gen(function* () {
-          const { dispatcher, slots } = crew(limit)
+          const crew = yield* hire(limit)
+          const { dispatcher, reporter } = crew
           let failure: SqlError | undefined
-          const dispatching = yield* start(dispatcher, slots, (error) =>
+          const dispatching = yield* start(crew, (error) =>
             Effect.sync(() => {
               failure = error
               dispatcher.stopClaiming()
             })
           )
           yield* Effect.raceFirst(dispatcher.isIdle.await, Fiber.join(dispatching))
-          return failure === undefined ? dispatcher.endings : yield* failure
+          yield* reporter.flush
+          return failure === undefined ? reporter.endings : yield* failure
         }).pipe(Effect.scoped)
     })
   })

@@ -6,7 +6,7 @@ import { LivenessUnwritable } from "../../services/Worker.js"
 import { messageOf } from "../../src/text/phrases.js"
 import type { Liveness } from "../../src/worker/liveness.js"
 
-type State = Pick<Liveness, "slots" | "running"> & { readonly storeReachedAt: number | undefined }
+type State = Pick<Liveness, "slots" | "running"> & { readonly storeReachedAt: number }
 
 /** Keeps the file fresh until the scope closes, and then removes it. Only the first write can fail the worker. */
 export const keepLivenessFile = (
@@ -22,7 +22,7 @@ export const keepLivenessFile = (
         interval_s,
         pid: process.pid,
         ...counts,
-        store_reached_at: storeReachedAt === undefined ? null : new Date(storeReachedAt).toISOString()
+        store_reached_at: new Date(storeReachedAt).toISOString()
       }
       return Effect.try({
         // Renamed into place, so that a probe never reads half of it.

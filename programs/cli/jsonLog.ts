@@ -9,18 +9,19 @@ import { defused } from "./output.js"
 
 const LEVELS = { debug: LogLevel.Debug, info: LogLevel.Info, warning: LogLevel.Warning, error: LogLevel.Error }
 
-const jsonLines = Logger.make(({ annotations, date, logLevel, message }) => {
-  const entry = {
-    time: date.toISOString(),
-    level: logLevel._tag.toLowerCase(),
-    message: [message].flat().join(" "),
-    ...Object.fromEntries(annotations)
+const unwritten: Array<string> = []
+
+/** A message may be followed by an object of fields. The lines of one turn of the event loop are written together. */
+const jsonLines = Logger.make<unknown, unknown>(({ date, logLevel, message: parts }) => {
+  const [message, fields] = (Array.isArray(parts) ? parts : [parts]) as [string, object?]
+  const line = JSON.stringify({ time: date.toISOString(), level: logLevel._tag.toLowerCase(), message, ...fields })
+  if (unwritten.push(line) === 1) {
+    process.nextTick(() => process.stderr.write(defused(`${unwritten.splice(0).join("\n")}\n`)))
   }
-  process.stderr.write(`${defused(JSON.stringify(entry))}\n`)
 })
 
 /** One JSON object a line, on standard error. */
 export const JsonLog: Layer.Layer<never, never, Settings> = Layer.merge(
-  Layer.scopedDiscard(Effect.locallyScoped(FiberRef.currentLoggers, HashSet.make(jsonLines))),
+  Layer.scopedDiscard(Effect.locallyScopedWith(FiberRef.currentLoggers, () => HashSet.make(jsonLines))),
   Layer.unwrapEffect(Effect.map(Settings, ({ telemetry }) => Logger.minimumLogLevel(LEVELS[telemetry.log_level])))
 )

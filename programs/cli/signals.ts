@@ -1,6 +1,7 @@
 /** The first signal lets finalizers undo the work. A second ends the process at once, which the database survives too. */
 import * as Effect from "effect/Effect"
 import { constants } from "node:os"
+import { firstOf } from "../../services/firstOf.js"
 
 const interruption = new AbortController()
 let onStop = (status: number): void => interruption.abort(status)
@@ -25,7 +26,7 @@ export const stopSignal = (): AbortSignal => {
 
 /** For a command that is meant to end by a signal, and so ends well by one. */
 export const untilStopped = <E, R>(effect: Effect.Effect<never, E, R>): Effect.Effect<void, E, R> =>
-  Effect.raceFirst(
+  firstOf(
     effect,
     Effect.async<void>((resume) => void (onStop = () => resume(Effect.void)))
   )

@@ -4,12 +4,14 @@ import { SecretReference } from "../settings/secretReference.js"
 import { EncodingName } from "../text/encodings.js"
 import { parseDuration } from "../values/durations.js"
 import { isTimeZone } from "../values/timeZones.js"
-import { CronExpression, CronZone } from "../worker/cron.js"
+import { CronExpression } from "../worker/cron.js"
 import { Flag, Fraction, fromText, oneOf, section, Text, textThat, withDefault } from "../yaml/scalars.js"
 
 const Delimiter = fromText("one punctuation mark other than a quote, or tab", (text) =>
   text === "tab" || text === "\\t" ? "\t" : /^[\0-\x7f]$/.test(text) && /[^\w"\r\n\0]/.test(text) ? text : undefined
 )
+
+const TimeZone = textThat("a time zone such as Europe/Berlin", isTimeZone)
 
 const Period = textThat("a duration such as P1D or PT15M", (text) => {
   const duration = parseDuration(text)
@@ -21,7 +23,7 @@ export const FileFormat = Schema.Struct({
   encoding: Schema.optional(EncodingName),
   delimiter: Schema.optional(Delimiter),
   decimal_separator: Schema.optional(oneOf(".", ",")),
-  time_zone: Schema.optional(textThat("a time zone such as Europe/Berlin", isTimeZone)),
+  time_zone: Schema.optional(TimeZone),
   exact_text: withDefault(Flag, false),
   totals_rows: Schema.optional(oneOf("skip", "keep"))
 })
@@ -54,7 +56,7 @@ export const SourceDefinition = Schema.Struct({
     []
   ),
   schedule: Schema.optionalWith(CronExpression, { nullable: true }),
-  schedule_time_zone: Schema.optional(CronZone),
+  schedule_time_zone: Schema.optional(TimeZone),
   expect_every: Schema.optionalWith(Period, { nullable: true })
 }).pipe(
   Schema.filter(

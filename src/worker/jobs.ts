@@ -33,6 +33,9 @@ export interface Claim {
   readonly claim: number
 }
 
+/** A worker that lost a job may claim it again while its first run is still ending, so the id alone is no key. */
+export const claimKey = ({ claim, id }: Claim): string => `${id}:${claim}`
+
 export interface Job extends Claim {
   /** Any text: a newer release or a person's SQL may have queued it. */
   readonly type: string

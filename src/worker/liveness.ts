@@ -6,7 +6,7 @@ export interface Liveness {
   readonly pid: number
   readonly slots: number
   readonly running: number
-  readonly store_reached_at: string | null
+  readonly store_reached_at: string
 }
 
 export interface LivenessLimits {
@@ -27,14 +27,14 @@ const parse = (text: string): Partial<Liveness> => {
 /** Why the worker is not alive, as the end of a sentence about the file. */
 export const livenessFault = (text: string, limits: LivenessLimits, now: number): string | undefined => {
   const { interval_s, slots, store_reached_at, written_at } = parse(text)
-  const ageOf = (time: string | null | undefined): number => (now - Date.parse(time ?? "")) / 1000
+  const ageOf = (time: string | undefined): number => (now - Date.parse(time ?? "")) / 1000
   const [age, storeAge] = [ageOf(written_at), ageOf(store_reached_at)]
-  if (Number.isNaN(age) || typeof interval_s !== "number" || typeof slots !== "number") {
+  if (Number.isNaN(age + storeAge) || typeof interval_s !== "number" || typeof slots !== "number") {
     return "is not a liveness file. Name the one in scribe.worker.liveness_file."
   }
   const { maxAge = 3 * interval_s, maxStoreAge, minSlots = 1 } = limits
   if (age > maxAge) return `is ${age.toFixed(1)} s old, so the worker hangs or is gone.`
   if (slots < minSlots) return `says that ${slots} of the worker's slots are live, and ${minSlots} should be.`
   if (maxStoreAge === undefined || storeAge <= maxStoreAge) return undefined
-  return `says that the worker has not reached the database ${Number.isNaN(storeAge) ? "yet" : `for ${storeAge.toFixed(1)} s`}.`
+  return `says that the worker has not reached the database for ${storeAge.toFixed(1)} s.`
 }

@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process"
-import pg from "pg"
-import { expect, onTestFinished, test, vi } from "vitest"
+import { expect, test } from "vitest"
+import { holding, waitingBackend } from "../support/blocking.js"
 import { newCli } from "../support/cli.js"
 import { onServer } from "../support/databases.js"
 import { withPsql, withServer } from "../support/needs.js"
@@ -13,27 +13,6 @@ const loaded = async (content) => {
   await cli.ok("sync", "data", "items")
   return cli
 }
-
-/** A session that has run the statement, and keeps its transaction open. */
-const holding = async (dsn, statement) => {
-  const client = new pg.Client(dsn).on("error", () => undefined)
-  await client.connect()
-  onTestFinished(() => client.end())
-  await client.query(`BEGIN; ${statement}`)
-  return client
-}
-
-const waitingBackend = (dsn) =>
-  vi.waitFor(
-    async () => {
-      const { rows } = await onServer(
-        dsn,
-        "SELECT pid FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'"
-      )
-      return rows[0].pid
-    },
-    { timeout: 30_000 }
-  )
 
 withPsql("other SQL tools", () => {
   test("read a Domain's typed views", async () => {

@@ -4,8 +4,12 @@ import * as Effect from "effect/Effect"
 import * as Fiber from "effect/Fiber"
 import * as Layer from "effect/Layer"
 import { expect, test, vi } from "vitest"
+import { Catalog } from "../../services/Catalog.js"
 import { Database } from "../../services/Database.js"
+import { JobQueue } from "../../services/JobQueue.js"
+import { RunJournal } from "../../services/RunJournal.js"
 import { SourceChanged } from "../../services/SourceReader.js"
+import { Upkeep } from "../../services/Upkeep.js"
 import { CommitPipelineFake } from "../fakes/CommitPipelineFake.js"
 import { SourceReaderFake } from "../fakes/SourceReaderFake.js"
 import { lines } from "../support/schemas.js"
@@ -30,12 +34,15 @@ const loaded = async () => {
 }
 
 /** A run whose rows are staged, and whose input stays open until `resume`. */
-const pausedRun = async ({ run, storedRows, syncing }, wrap = (effect) => effect) => {
+const pausedRun = async ({ run, storedRows, syncing }, wrap = (effect) => effect, request = {}) => {
   const gate = Effect.runSync(Deferred.make())
-  const fiber = await run(Effect.forkDaemon(wrap(syncing({ reader: SourceReaderFake(TABLE, Deferred.await(gate)) }))))
+  const fiber = await run(
+    Effect.forkDaemon(wrap(syncing({ reader: SourceReaderFake(TABLE, Deferred.await(gate)), ...request })))
+  )
   await vi.waitFor(async () => expect(await storedRows()).toBe(4), { timeout: 30_000 })
   return {
     resume: () => run(Effect.zipRight(Deferred.succeed(gate, undefined), Fiber.join(fiber))),
+    end: () => run(Fiber.join(fiber)),
     interrupt: () => run(Fiber.interrupt(fiber))
   }
 }
@@ -125,4 +132,43 @@ test("a file whose commit failed is not taken for landed", async () => {
   const failed = await project.sync(lines("code,name", "a,1", "b,changed"), { pipeline })
   expect(failed).toMatchObject({ status: "failed", rows_read: 2, error: expect.stringContaining("connection reset") })
   expect(await project.sync()).toMatchObject({ changed: 1, merge: "merged" })
+})
+
+const cancel = ({ domain, run }, id) =>
+  run(
+    Effect.gen(function* () {
+      const [journal, found] = [yield* RunJournal, yield* (yield* Catalog).domain(domain)]
+      yield* journal.cancel(found, id ?? (yield* journal.list(found, undefined, 1))[0].run, "operator")
+    })
+  )
+
+test.each(["end", "resume"])("a run that is cancelled from outside lands nothing, when left to %s", async (then) => {
+  const project = await loaded()
+  const paused = await pausedRun(project)
+  await cancel(project)
+  const report = await paused[then]()
+  expect(report.status).toBe("cancelled")
+  expect([await project.rows(), await project.storedRows()]).toEqual([BEFORE, 2])
+  await expect(cancel(project, report.run)).rejects.toThrow("has ended already (cancelled)")
+})
+
+test("a worker that lost its job cannot commit its run, though it still has the Source's lock", async () => {
+  const project = await loaded()
+  await project.enqueue("source_sync")
+  const queue = await project.run(JobQueue)
+  const [job] = (await project.run(queue.exchange([], 1))).claimed
+  const { resume } = await pausedRun(project, undefined, { fence: queue.fence(job) })
+  await store.sql("UPDATE lorebase.jobs SET claims = claims + 1")
+  expect(await resume()).toMatchObject({ status: "failed", error: expect.stringContaining("no longer has job") })
+  expect([await project.rows(), await project.storedRows()]).toEqual([BEFORE, 2])
+})
+
+test("garbage collection leaves a run that is under way alone", async () => {
+  const project = await loaded()
+  const { resume } = await pausedRun(project)
+  expect(await project.run(Effect.flatMap(Upkeep, ({ collect }) => collect(project.domain)))).toMatchObject({
+    abandoned_revisions: 0
+  })
+  expect(await resume()).toMatchObject({ merge: "merged" })
+  expect(await project.rows()).toEqual(TABLE.slice(1))
 })

@@ -27,6 +27,7 @@ export const cliIn = (folder, environment = {}) => {
   }
   return {
     folder,
+    environment,
     start,
     run,
     ok,
@@ -36,8 +37,8 @@ export const cliIn = (folder, environment = {}) => {
   }
 }
 
-export const newCli = async (engine) => {
+export const newCli = async (engine, environment = {}) => {
   const database = await newDatabase(engine)
   onTestFinished(database.drop)
-  return { ...cliIn(newFolder(), database.environment), dsn: database.dsn }
+  return { ...cliIn(newFolder(), { ...database.environment, ...environment }), dsn: database.dsn }
 }

@@ -2,6 +2,8 @@ import { SqlClient } from "@effect/sql/SqlClient"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import * as Layer from "effect/Layer"
+import * as Logger from "effect/Logger"
+import * as LogLevel from "effect/LogLevel"
 import * as ManagedRuntime from "effect/ManagedRuntime"
 import * as Stream from "effect/Stream"
 import { writeFileSync } from "node:fs"
@@ -10,12 +12,14 @@ import { afterAll, beforeAll } from "vitest"
 import { MapperLive } from "../../layers/mapper/MapperLive.js"
 import { SettingsLive } from "../../layers/settings/SettingsLive.js"
 import { SynchronizerLive } from "../../layers/synchronizer/SynchronizerLive.js"
-import { preparedDatabase, ReaderLive, StoreLive } from "../../programs/layers.js"
+import { BackgroundLive, preparedDatabase, ReaderLive, StoreLive } from "../../programs/layers.js"
 import { Catalog } from "../../services/Catalog.js"
 import { Corrections } from "../../services/Corrections.js"
+import { JobQueue } from "../../services/JobQueue.js"
 import { Records } from "../../services/Records.js"
 import { Reviews } from "../../services/Reviews.js"
 import { Synchronizer } from "../../services/Synchronizer.js"
+import { Worker } from "../../services/Worker.js"
 import { checkSchema } from "../../src/schema/check.js"
 import { newDatabase, newFolder } from "./databases.js"
 import { itemSchema } from "./schemas.js"
@@ -81,6 +85,17 @@ export const useStore = (engine) => {
       run,
       write,
       syncing,
+      /** Runs the jobs that are due, those of the file's other projects too. */
+      work: (limit) =>
+        run(
+          Effect.flatMap(Worker, ({ runDue }) => runDue(limit)).pipe(
+            Effect.provide(BackgroundLive),
+            Logger.withMinimumLogLevel(LogLevel.None)
+          )
+        ),
+      jobs: (type) => run(Effect.flatMap(JobQueue, ({ list }) => list({ domain, type, limit: 1000 }))),
+      enqueue: (type, payload = {}) =>
+        run(Effect.flatMap(JobQueue, ({ enqueue }) => enqueue({ type, domain, payload }))),
       applyText,
       apply: (next, changes = {}) => applyText(itemSchema(domain, next, { ...options, ...changes }), changes),
       sync: (content, request) => (content !== undefined && write(content, request?.source), run(syncing(request))),
@@ -104,9 +119,9 @@ export const useStore = (engine) => {
       history: reading("history"),
       blame: reading("blame"),
       /** Every row of the Kind's live table, visible or not. */
-      storedRows: async () => {
+      storedRows: async (table = "live") => {
         const [{ id }] = await sql("SELECT id FROM lorebase.domains WHERE name = $1", [domain])
-        return (await sql(`SELECT count(*) FROM lorebase.live_${id}_1`))[0].count
+        return (await sql(`SELECT count(*) FROM lorebase.${table}_${id}_1`))[0].count
       }
     }
     await created.apply(attributes)

@@ -55,41 +55,39 @@ BEGIN
 END $$;
 
 -- Records outcomes and claims jobs for the slots that they freed, in one round trip and one commit.
-CREATE FUNCTION lorebase.exchange_jobs(claimant text, job_types text[], wanted integer, outcomes json)
-RETURNS json LANGUAGE plpgsql
-SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off
-SET enable_hashjoin = off SET enable_mergejoin = off SET enable_sort = off AS $$
-DECLARE
-  recorded json;
-  claimed json;
+CREATE FUNCTION lorebase.exchange_jobs(
+  ids bigint[], outcomes jsonb, claimant text, job_types text[], wanted integer, from_time timestamptz, from_id bigint,
+  OUT recorded json, OUT claimed json
+) LANGUAGE plpgsql
+SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off SET enable_sort = off
+SET jit = off AS $$
 BEGIN
-  IF outcomes IS NOT NULL THEN
+  IF ids <> '{}' THEN
     WITH done AS (
-      UPDATE lorebase.jobs j SET
-        status = o.status, result = coalesce(o.result, j.result), attempts = j.attempts - o.refund,
-        run_after = coalesce(now() + o.delay * interval '1 second', j.run_after),
-        finished_at = CASE WHEN o.status <> 'queued' THEN now() END
-      FROM json_to_recordset(outcomes) AS o (id bigint, claim integer, status text, result jsonb, refund integer, delay float8)
+      UPDATE lorebase.jobs j SET (status, result, attempts, run_after, finished_at) = (
+        SELECT o.status, coalesce(o.result, j.result), j.attempts - o.refund,
+          coalesce(now() + o.delay * interval '1 second', j.run_after), CASE WHEN o.status <> 'queued' THEN now() END
+        FROM jsonb_to_record(outcomes -> (j.id || ':' || j.claims)) AS o (status text, result jsonb, refund integer, delay float8)
+      )
       -- The concatenation keeps the planner on the primary key: the index of running jobs is full of dead entries.
-      WHERE j.id = o.id AND j.claims = o.claim AND j.status || '' = 'running'
-      RETURNING j.id
+      WHERE id = ANY (ids) AND outcomes ? (id || ':' || claims) AND status || '' = 'running'
+      RETURNING id || ':' || claims AS claim
     )
-    SELECT json_agg(id) INTO recorded FROM done;
+    SELECT json_agg(claim) INTO recorded FROM done;
   END IF;
   IF wanted > 0 THEN
     WITH taken AS (
       UPDATE lorebase.jobs SET
         status = 'running', attempts = attempts + 1, claims = claims + 1, worker = claimant, started_at = now(), heartbeat_at = now()
-      WHERE id = ANY (ARRAY(
-        SELECT id FROM lorebase.jobs
-        WHERE status = 'queued' AND run_after <= now() AND (job_types = '{}' OR type = ANY (job_types))
+      WHERE ctid = ANY (ARRAY(
+        SELECT ctid FROM lorebase.jobs
+        WHERE status = 'queued' AND (run_after, id) > (from_time, from_id) AND run_after <= now() AND (job_types = '{}' OR type = ANY (job_types))
         ORDER BY run_after, id LIMIT wanted FOR UPDATE SKIP LOCKED
       ))
-      RETURNING id, claims AS claim, attempts, type, domain, payload, requested_by, schedule
+      RETURNING id, claims AS claim, attempts, type, domain, payload, requested_by, schedule, run_after
     )
     SELECT json_agg(taken) INTO claimed FROM taken;
   END IF;
-  RETURN json_build_object('recorded', coalesce(recorded, '[]'), 'claimed', coalesce(claimed, '[]'));
 END $$;
 
 CREATE TABLE lorebase.workers (

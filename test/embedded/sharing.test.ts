@@ -1,0 +1,35 @@
+import { cpSync, statSync } from "node:fs"
+import { join } from "node:path"
+import { expect, test } from "vitest"
+import { cliIn, newCli } from "../support/cli.js"
+import { newDatabase, newFolder } from "../support/databases.js"
+import { numbered } from "../support/schemas.js"
+import { eventually, startWorker, withItems } from "../support/workers.js"
+
+test("commands reach a worker through a folder whose path is too long for a socket, and outlive its kill", async () => {
+  const folder = join(newFolder(), "long".repeat(30))
+  cpSync((await newDatabase("embedded")).environment.LOREBASE__DATABASE__DIR, folder, { recursive: true })
+  const cli = await withItems(cliIn(newFolder(), { LOREBASE__DATABASE__DIR: folder }), numbered(3))
+  const first = await startWorker(cli)
+  expect(await cli.json("sync", "data", "items")).toMatchObject({ added: 3 })
+  expect(statSync(join(folder, "run")).mode & 0o777).toBe(0o700)
+  await first.stop("SIGKILL")
+  expect(await cli.json("records", "list", "data", "Items")).toHaveLength(3)
+  await startWorker(cli)
+  expect(await cli.json("records", "list", "data", "Items")).toHaveLength(3)
+})
+
+test("a long sync keeps its job past the stale limit, and a command's run of its Source is turned away", async () => {
+  const cli = await withItems(await newCli("embedded"), numbered(3))
+  cli.write("items.csv", numbered(1_000_000))
+  const worker = await startWorker(cli, { "store.jobs.stale_after_seconds": 1, "scribe.scheduler.tick_s": 0.1 })
+  const { job } = await cli.json("sync", "data", "items", "--enqueue")
+  expect(await cli.run("sync", "data", "items")).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining("under way already")
+  })
+  await eventually(() => expect(worker.log.some((line) => line.job === job)).toBe(true))
+  expect(worker.log.filter((line) => line.job === job)).toMatchObject([
+    { status: "succeeded", attempt: 1, result: { added: 1_000_000 } }
+  ])
+})
