@@ -65,13 +65,15 @@ export const StoreLive = Layer.mergeAll(RecordsLive, QueriesLive, CorrectionsLiv
   Layer.provideMerge(Layer.mergeAll(AuditLive, OutboxLive, ConflictsLive, JobQueueLive))
 )
 
-export const ReaderLive = Layer.provide(SourceReaderLive, SecretsLive)
+const OutsideLive = Layer.merge(Layer.provide(HttpLive, ResolverLive), SecretsLive)
+
+export const ReaderLive = Layer.provide(SourceReaderLive, OutsideLive)
 
 /** Syncing, on the store. */
 export const SyncLive = Layer.provide(SynchronizerLive, Layer.mergeAll(ReaderLive, MapperLive))
 
 /** Webhooks, on the store. */
-export const EventsLive = Layer.provide(WebhooksLive, [Layer.provide(HttpLive, ResolverLive), SecretsLive])
+export const EventsLive = Layer.provide(WebhooksLive, OutsideLive)
 
 export const ExportLive = Layer.provide(TelemetryLive, SecretsLive)
 

@@ -5,6 +5,7 @@ import type { MappingPlan } from "../src/mapping/plan.js"
 import type { MappedBatch } from "../src/mapping/rows.js"
 import type { RowBatch } from "../src/sync/rows.js"
 import { grouped } from "../src/text/phrases.js"
+import type { SourceInput } from "./SourceReader.js"
 
 export class TooManyRowErrors extends Data.TaggedError("TooManyRowErrors")<{ readonly limit: number }> {
   override get message(): string {
@@ -19,7 +20,7 @@ export class Mapper extends Context.Tag("Mapper")<
     /** Fails, and so stops the reading, after the batch that takes the errors past `max_row_errors`. */
     readonly map: <E>(
       plan: MappingPlan,
-      positions: ReadonlyMap<string, number>,
+      input: Pick<SourceInput, "positions" | "jsonPositions" | "types">,
       batches: Stream<RowBatch, E>
     ) => Stream<MappedBatch, E | TooManyRowErrors>
   }

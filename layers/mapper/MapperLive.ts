@@ -8,7 +8,7 @@ import { compileMapping } from "../../src/mapping/rows.js"
 export const MapperLive: Layer.Layer<Mapper, never, Settings> = Layer.effect(
   Mapper,
   Effect.map(Settings, ({ scribe }) => ({
-    map: (plan, positions, batches) =>
+    map: (plan, { positions }, batches) =>
       Stream.suspend(() => {
         const limit = scribe.sources.max_row_errors
         const mapRows = compileMapping(plan, (column) => positions.get(column)!)

@@ -1,20 +1,30 @@
+import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
+import { Http } from "../../services/Http.js"
 import { Secrets } from "../../services/Secrets.js"
 import { Settings } from "../../services/Settings.js"
 import { SourceReader } from "../../services/SourceReader.js"
-import { openCsv } from "./csv.js"
+import type { SourceType } from "../../src/schema/sourceTypes.js"
+import { listParts } from "./fileSource.js"
+import type { Reader, ReaderNeeds } from "./Reader.js"
 
-/** One reader for each type of Source. */
-const READERS = { csv: openCsv }
+/** Each is loaded when it is first used: the drivers would slow the start of every command. */
+const READERS: Partial<Record<SourceType, () => Promise<{ readonly open: Reader }>>> = {
+  csv: () => import("./csv.js")
+}
 
-export const SourceReaderLive: Layer.Layer<SourceReader, never, Settings | Secrets> = Layer.effect(
+export const SourceReaderLive: Layer.Layer<SourceReader, never, ReaderNeeds> = Layer.effect(
   SourceReader,
-  Effect.map(Effect.all([Settings, Secrets]), ([settings, secrets]) => ({
-    open: (request) =>
-      READERS[request.source.type](request).pipe(
-        Effect.provideService(Settings, settings),
-        Effect.provideService(Secrets, secrets)
-      )
-  }))
+  Effect.map(Effect.context<ReaderNeeds>(), (all) => {
+    const context = Context.pick(Settings, Secrets, Http)(all)
+    return SourceReader.of({
+      open: (request) =>
+        Effect.promise(READERS[request.source.type]!).pipe(
+          Effect.flatMap(({ open }) => open(request)),
+          Effect.provide(context)
+        ),
+      parts: () => Effect.provide(listParts(), context)
+    })
+  })
 )

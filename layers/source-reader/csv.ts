@@ -1,23 +1,13 @@
 import * as Effect from "effect/Effect"
-import * as Redacted from "effect/Redacted"
-import type { Scope } from "effect/Scope"
 import * as Stream from "effect/Stream"
-import { basename, resolve } from "node:path"
-import { Secrets } from "../../services/Secrets.js"
 import { Settings } from "../../services/Settings.js"
-import { type ReadError, type ReadRequest, type SourceInput, SourceUnreadable } from "../../services/SourceReader.js"
+import { type ReadError, SourceUnreadable } from "../../services/SourceReader.js"
 import { CsvFault } from "../../src/csv/CsvFault.js"
 import { findHeader, HEAD_BYTES } from "../../src/csv/header.js"
 import { rowSplitter, wantsEveryColumn } from "../../src/csv/rows.js"
 import { chooseEncoding, contentDigest, type Piece, utf8Pieces } from "./fileContent.js"
-import { openGuarded } from "./guardedFile.js"
-
-const locate = ({ connection, path }: ReadRequest["source"]) =>
-  path !== undefined
-    ? Effect.succeed(path)
-    : Effect.flatMap(Secrets, (secrets) => secrets.connection(connection!)).pipe(
-        Effect.mapBoth({ onFailure: ({ message }) => new SourceUnreadable({ message }), onSuccess: Redacted.value })
-      )
+import { openSourceFile } from "./fileSource.js"
+import type { Reader } from "./Reader.js"
 
 const headOf = (pieces: Stream.Stream<Piece, ReadError>) =>
   Stream.runFoldWhile(
@@ -30,27 +20,11 @@ const headOf = (pieces: Stream.Stream<Piece, ReadError>) =>
     })
   )
 
-export const openCsv = ({
-  columns,
-  sensitive = false,
-  source
-}: ReadRequest): Effect.Effect<SourceInput, ReadError, Scope | Settings | Secrets> =>
+export const open: Reader = (request) =>
   Effect.gen(function* () {
-    const { folder, scribe } = yield* Settings
-    const { allowed_roots, encodings, max_bytes, max_row_bytes } = scribe.sources.csv
-    const label = source.path ?? source.connection!
-    const location = yield* locate(source)
-    if (/^\w+:\/\//.test(location)) {
-      return yield* new SourceUnreadable({
-        message: `${source.connection ?? "The path"} is a URL, and this version of Scribe reads local files. Download it first.`
-      })
-    }
-    const roots = allowed_roots.map((root) => resolve(folder, root))
-    const file = yield* openGuarded(resolve(folder, location), label, {
-      roots,
-      maxBytes: max_bytes,
-      section: "scribe.sources.csv"
-    })
+    const { columns, sensitive = false, source } = request
+    const { encodings, max_row_bytes } = (yield* Settings).scribe.sources.csv
+    const { file, label, name } = yield* openSourceFile(request)
     // A file that is being written looks broken in many ways, and the writing is then the cause to report.
     const orFail = <A>(result: A | CsvFault): Effect.Effect<A, ReadError> =>
       result instanceof CsvFault
@@ -73,7 +47,7 @@ export const openCsv = ({
     )
     const { dialect, line, positions } = header
     return {
-      name: basename(location),
+      name,
       columns: header.columns,
       positions: new Map((columns ?? header.columns).map((column, index) => [column, positions[index]!])),
       layout: JSON.stringify([source.totals_rows, wantsEveryColumn(header) && [dialect, positions]]),

@@ -1,11 +1,12 @@
+import type { SourceInput } from "../../services/SourceReader.js"
 import { NOTHING_DONE, type RunResult } from "../../src/sync/report.js"
 import { locatorOf, type RowError } from "../../src/sync/rows.js"
 
 /** What a run has found so far, kept outside its Effect so that a failed run can report it too. */
 export class Tally {
-  inputName = ""
   rowsRead = 0
-  columns: Pick<RunResult, "unmapped_columns" | "new_columns"> = { unmapped_columns: [], new_columns: [] }
+  private input: Pick<SourceInput, "name" | "columns" | "positions"> = { name: "", columns: [], positions: new Map() }
+  private knownColumns: ReadonlyArray<string> = []
   private readonly errors: Array<RowError> = []
 
   constructor(private readonly maxErrors: number) {}
@@ -14,19 +15,27 @@ export class Tally {
     return this.errors.length
   }
 
+  watch(input: Tally["input"], knownColumns: ReadonlyArray<string>): void {
+    this.input = input
+    this.knownColumns = knownColumns
+  }
+
   addErrors(errors: ReadonlyArray<RowError>): void {
     for (const error of errors) this.errors.push(error)
   }
 
   result(): RunResult {
     const samples = this.errors.toSorted((a, b) => a.line - b.line).slice(0, this.maxErrors + 1)
+    const mapped = new Set(this.input.positions.values())
+    const unmapped = this.input.columns.filter((_, position) => !mapped.has(position))
     return {
       ...NOTHING_DONE,
-      ...this.columns,
+      unmapped_columns: unmapped,
+      new_columns: unmapped.filter((column) => !this.knownColumns.includes(column)),
       rows_read: this.rowsRead,
       rows_failed: this.rowsFailed,
       row_errors: samples.map(({ column, line, message }) => ({
-        locator: locatorOf(this.inputName, line),
+        locator: locatorOf(this.input.name, line),
         column,
         message
       }))

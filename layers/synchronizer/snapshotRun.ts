@@ -2,7 +2,7 @@ import * as Data from "effect/Data"
 import * as Effect from "effect/Effect"
 import * as Fiber from "effect/Fiber"
 import * as Stream from "effect/Stream"
-import { createHash } from "node:crypto"
+import { createHash, randomUUID } from "node:crypto"
 import { CommitPipeline } from "../../services/CommitPipeline.js"
 import { Database } from "../../services/Database.js"
 import { Mapper, TooManyRowErrors } from "../../services/Mapper.js"
@@ -43,18 +43,18 @@ export const runSnapshot = Effect.fnUntraced(function* (
   const kind = targetKind(domain.model, source)
   const plan = planMapping(kind, source)
   const sensitive = plan.fields.some((field) => field.sensitive)
-  const input = yield* reader.open({ source: source.definition, columns: plan.columns, sensitive })
+  const input = yield* reader.open({
+    source: source.definition,
+    domain: domain.name,
+    name: source.name,
+    columns: plan.columns,
+    sensitive
+  })
   const last = yield* sources.lastInput(run.source.id)
-  const mapped = new Set(input.positions.values())
-  const unmapped = input.columns.filter((_, position) => !mapped.has(position))
-  tally.inputName = input.name
-  tally.columns = {
-    unmapped_columns: unmapped,
-    new_columns: unmapped.filter((column) => !last?.columns.includes(column))
-  }
+  tally.watch(input, last?.columns ?? [])
 
   // Unless it is needed at once, it is worked out while Postgres gathers the digests.
-  const fingerprinting = yield* input.fingerprint.pipe(
+  const fingerprinting = yield* (input.fingerprint ?? Effect.sync(randomUUID)).pipe(
     Effect.map((content) =>
       createHash("sha256")
         .update(JSON.stringify([content, plan.fingerprint, source.definition]))
@@ -62,7 +62,12 @@ export const runSnapshot = Effect.fnUntraced(function* (
     ),
     Effect.forkScoped
   )
-  if (last?.size === input.size && !request.full && (yield* Fiber.join(fingerprinting)) === last.fingerprint) {
+  if (
+    last !== null &&
+    last.size === input.size &&
+    !request.full &&
+    (yield* Fiber.join(fingerprinting)) === last.fingerprint
+  ) {
     return yield* succeed({ rows_read: last.rows })
   }
 
@@ -73,9 +78,7 @@ export const runSnapshot = Effect.fnUntraced(function* (
         request.onProgress?.({ rows: tally.rowsRead, fraction: progress })
       })
     )
-    return Stream.tap(mapper.map(plan, input.positions, batches), ({ errors }) =>
-      Effect.sync(() => tally.addErrors(errors))
-    )
+    return Stream.tap(mapper.map(plan, input, batches), ({ errors }) => Effect.sync(() => tally.addErrors(errors)))
   }
   const { commit, difference, errors, removalsWaiting } = yield* pipeline.stage(
     { run, domain, kind, source, plan, input },
@@ -100,7 +103,7 @@ export const runSnapshot = Effect.fnUntraced(function* (
       yield* sources.saveInput(run.source.id, {
         columns: input.columns,
         rows: tally.rowsRead,
-        size: input.size,
+        size: input.size ?? -1,
         fingerprint: isAllOnMain ? fingerprint : null
       })
       yield* succeed({ ...findings, ...outcome })

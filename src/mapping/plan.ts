@@ -52,6 +52,7 @@ export const planMapping = (kind: Kind, { definition }: Source): MappingPlan => 
   )
   const conventions = {
     decimalSeparator: definition.decimal_separator,
+    hasNumbers: definition.type !== "csv",
     timeZone: definition.time_zone,
     exactText: definition.exact_text
   }

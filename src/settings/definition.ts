@@ -1,8 +1,10 @@
 import * as Schema from "effect/Schema"
 import { ApprovalRules } from "../merge/approvals.js"
-import { EncodingName } from "../text/encodings.js"
 import { Flag, section, Text, wholeNumber, withDefault } from "../yaml/scalars.js"
 import { SchedulerSettings, StoreSettings, TelemetrySettings, WebhookSettings, WorkerSettings } from "./background.js"
+import { UpstreamDatabaseSettings } from "./databases.js"
+import { CsvSettings, JsonFileSettings, ParquetSettings } from "./files.js"
+import { HttpJsonSettings } from "./httpJson.js"
 import { SecretReference } from "./secretReference.js"
 
 // The message leaves the value out: it may hold a password.
@@ -20,19 +22,18 @@ const DatabaseSettings = Schema.Struct({
   lock_timeout_s: withDefault(wholeNumber(1, 3600), 5)
 })
 
-const CsvSettings = Schema.Struct({
-  allowed_roots: withDefault(Schema.Array(Text), []),
-  encodings: withDefault(Schema.NonEmptyArray(EncodingName), ["utf-8"]),
-  max_bytes: withDefault(wholeNumber(1), 100_000_000_000),
-  max_row_bytes: withDefault(wholeNumber(1, 256 * 1024 * 1024), 16 * 1024 * 1024)
-})
-
 const SourceSettings = Schema.Struct({
   allowed_connections: withDefault(Schema.Array(SecretReference), []),
   auto_merge_protected: withDefault(Flag, true),
   commit_batch: withDefault(wholeNumber(1), 5000),
   max_row_errors: withDefault(wholeNumber(0, 1_000_000), 100),
-  csv: section(CsvSettings)
+  csv: section(CsvSettings),
+  json_files: section(JsonFileSettings),
+  parquet: section(ParquetSettings),
+  postgres: section(UpstreamDatabaseSettings),
+  mysql: section(UpstreamDatabaseSettings),
+  mssql: section(UpstreamDatabaseSettings),
+  http_json: section(HttpJsonSettings)
 })
 
 export const SettingsDefinition = Schema.Struct({

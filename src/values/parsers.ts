@@ -11,12 +11,15 @@ import type { ValueType } from "./types.js"
 export interface Conventions {
   readonly decimalSeparator?: DecimalSeparator
   readonly timeZone?: string | undefined
+  /** The input has numbers of its own, so `1.000` is one and not a thousand. */
+  readonly hasNumbers?: boolean | undefined
   readonly exactText?: boolean | undefined
 }
 
 export type Parser = (text: string) => Parsed
 
 const HAS_NUL = new Misfit("holds a NUL character, which Postgres cannot store. Remove it upstream")
+const HALF_A_PAIR = new Misfit("holds half of a surrogate pair, which is no character. Fix it upstream")
 const NOT_BOOLEAN = new Misfit(
   "is not a boolean such as true, false, yes, no, 1 or 0. For other words, add a map transform"
 )
@@ -27,8 +30,10 @@ const NEEDS_CARE = /[^ -\u02ff]/
 
 const textParser =
   (exact: boolean): Parser =>
-  (text) =>
-    !NEEDS_CARE.test(text) ? text : text.includes("\0") ? HAS_NUL : exact ? text : text.normalize("NFC")
+  (text) => {
+    if (!NEEDS_CARE.test(text)) return text
+    return text.includes("\0") ? HAS_NUL : /\p{Cs}/u.test(text) ? HALF_A_PAIR : exact ? text : text.normalize("NFC")
+  }
 
 const parseBoolean: Parser = (text) => {
   if (text === "true" || text === "false") return text
@@ -64,7 +69,7 @@ const listParser = (types: ReadonlyArray<ValueType>, repeats: boolean, conventio
 
 /** The cast rules: from any accepted spelling of a value to its canonical text. */
 export const parserFor = (type: ValueType, conventions: Conventions = {}): Parser => {
-  const { decimalSeparator, exactText = false, timeZone } = conventions
+  const { decimalSeparator, exactText = false, hasNumbers = false, timeZone } = conventions
   const parseText = textParser(exactText)
   const trimmed =
     (parse: Parser): Parser =>
@@ -81,7 +86,8 @@ export const parserFor = (type: ValueType, conventions: Conventions = {}): Parse
     case "text":
       return parseText
     case "integer":
-      return (text) => parseInteger(text.trim(), decimalSeparator)
+      return (text) =>
+        parseInteger(hasNumbers && text.endsWith(".000") ? text.slice(0, -4) : text.trim(), decimalSeparator)
     case "decimal":
       return trimmed(decimalParser(type.precision, type.scale, decimalSeparator))
     case "float":

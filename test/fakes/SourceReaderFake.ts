@@ -6,6 +6,7 @@ import { SourceReader } from "../../services/SourceReader.js"
 /** Gives a table from memory, one row a batch. `afterRows` runs before the input ends, to fail it or hold it open. */
 export const SourceReaderFake = ([header, ...rows], afterRows = Effect.void) =>
   Layer.succeed(SourceReader, {
+    parts: () => Effect.succeed(undefined),
     open: ({ columns = header }) =>
       Effect.succeed({
         name: "fake",

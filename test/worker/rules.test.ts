@@ -29,8 +29,9 @@ describe("cron", () => {
       fc.property(...cases, ([timeZone, day], hour, minute, lateness) => {
         const dayOf = (time) => Date.parse(new Date(time).toLocaleDateString("en-CA", { timeZone })) / 86_400_000
         const firings = [nextFiring(`${minute} ${hour} * * *`, Date.parse(day) - 3 * 86_400_000, timeZone)]
-        while (firings.length < 6)
-          {firings.push(nextFiring(`${minute} ${hour} * * *`, firings.at(-1) + lateness, timeZone))}
+        while (firings.length < 6) {
+          firings.push(nextFiring(`${minute} ${hour} * * *`, firings.at(-1) + lateness, timeZone))
+        }
         expect(firings.map((time) => dayOf(time) - dayOf(firings[0]))).toEqual([0, 1, 2, 3, 4, 5])
       })
     )
