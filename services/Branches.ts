@@ -34,7 +34,7 @@ export class Branches extends Context.Tag("Branches")<
     readonly markCopying: (branch: Branch) => Effect.Effect<void, SqlError>
     /** Queues a copy for each overlay that `main` has left behind. Call it in the transaction of a landing on `main`. */
     readonly copyLagging: (domain: Domain, landing: number) => Effect.Effect<void, SqlError>
-    /** A person's branch of that name, unless it has a whole copy of its base. */
+    /** The branch of that name, if its copy has been started and is not whole. */
     readonly uncopied: (
       domain: DomainRef,
       name: string

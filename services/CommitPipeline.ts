@@ -30,6 +30,8 @@ export interface Snapshot {
   readonly source: Source
   readonly plan: MappingPlan
   readonly input: { readonly name: string; readonly layout: string }
+  /** Set for an incremental Source. A whole read has all of its rows, and so shows which Records are missing. */
+  readonly increment?: { readonly isWhole: boolean; readonly keepsProposed: boolean }
 }
 
 export class ConstraintBroken extends Data.TaggedError("ConstraintBroken")<{ readonly rule: string }> {
@@ -96,7 +98,10 @@ export interface Staged {
   readonly difference: Difference
   /** Rows that fit by themselves, but repeat a key or a unique value. The list stops a little past `max_row_errors`. */
   readonly errors: ReadonlyArray<RowError>
+  /** Failed rows that no longer matter, because their key has a newer row. */
+  readonly outdated?: ReadonlyArray<RowError>
   readonly removalsWaiting: number
+  readonly missing: number
   /**
    * Makes the difference the content of the Source's Proposal, and merges as much of it as the merge policy allows.
    * Call it first in a transaction. For a dry run it only counts.

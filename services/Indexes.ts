@@ -11,17 +11,16 @@ export class Indexes extends Context.Tag("Indexes")<
   Indexes,
   {
     /**
-     * Gives how many jobs it queued. A new Kind has no indexes until the rows of its `firstLoad` Revision are in:
+     * True when it queued a job. A new Kind has no indexes until the rows of its `firstLoad` Revision are in:
      * building one afterwards takes half the time of filling it.
      */
-    readonly buildMissing: (domain: Domain, kind: Kind, firstLoad?: number) => Effect.Effect<number, SqlError>
-    /** Call it under the Domain's lock. Gives how many jobs it queued. */
-    readonly dropUnwanted: (domain: Domain, kind: Kind) => Effect.Effect<number, SqlError>
+    readonly buildMissing: (domain: Domain, kind: Kind, firstLoad?: number) => Effect.Effect<boolean, SqlError>
+    /** Call it under the Domain's lock. True when it queued a job. */
+    readonly dropUnwanted: (domain: Domain, kind: Kind) => Effect.Effect<boolean, SqlError>
     /** Builds or drops one index without blocking writers, whichever the Kind asks for. */
-    readonly settle: (
+    readonly settleOne: (
       domain: Domain,
-      kind: Kind,
-      name: string
+      kind: Kind
     ) => Effect.Effect<"built" | "dropped" | "unchanged" | "busy", SqlError>
   }
 >() {}

@@ -44,6 +44,8 @@ export interface JobFilter {
   readonly domain?: string | undefined
   readonly status?: JobStatus | undefined
   readonly type?: string | undefined
+  /** Leaves out the deliveries that went well, of which there are thousands a day. */
+  readonly isBrief?: boolean
   readonly limit: number
 }
 

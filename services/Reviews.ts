@@ -76,6 +76,6 @@ export class Reviews extends Context.Tag("Reviews")<
     ) => Result<{ readonly resolved: number; readonly open: number }>
     /** Counts as the merger's approval. The Revision is null when `main` has all of it already. */
     readonly merge: (review: Review) => Result<number | null, SourceBusy | LandingError>
-    readonly close: (review: Review) => Result<void>
+    readonly close: (review: Review) => Result<void, SourceBusy>
   }
 >() {}

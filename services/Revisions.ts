@@ -75,6 +75,8 @@ export class Revisions extends Context.Tag("Revisions")<
     readonly pin: (rev: number) => Effect.Effect<void, RevisionDiscarded | SqlError>
     /** Another pending Revision of the same run and Proposal, for the rows that have to wait. */
     readonly split: (rev: number) => Effect.Effect<number, SqlError>
+    /** For a pending Revision that takes in rows from other files. */
+    readonly renameInput: (rev: number, inputName: string) => Effect.Effect<void, SqlError>
     readonly propose: (rev: number, proposal: number) => Effect.Effect<void, SqlError>
     /** Call it under the Domain's lock. They get one number. `summary` goes into the audit entry and the event. */
     readonly land: (

@@ -19,6 +19,7 @@ export interface Run {
   readonly source: { readonly id: number; readonly name: string }
   readonly dryRun: boolean
   readonly requestedBy: string
+  readonly mode: RunReport["mode"]
   readonly trigger: "manual" | "schedule"
 }
 

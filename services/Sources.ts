@@ -2,12 +2,13 @@ import type { SqlError } from "@effect/sql/SqlError"
 import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
 import type { Domain, DomainRef, Source } from "../src/schema/model.js"
+import type { Cursor } from "../src/sync/cursors.js"
 
 /** What a Source's last successful run read. */
 export interface LastInput {
   readonly columns: ReadonlyArray<string>
   readonly rows: number
-  readonly size: number
+  readonly size: number | null
   /** Of the input, the Source and its Kind. Null unless `main` holds all of that input. */
   readonly fingerprint: string | null
 }
@@ -32,6 +33,10 @@ export class Sources extends Context.Tag("Sources")<
     readonly forgetFingerprint: (id: number) => Effect.Effect<void, SqlError>
     /** Call it in the transaction that lands the run. */
     readonly saveInput: (id: number, input: LastInput) => Effect.Effect<void, SqlError>
+    /** Where an incremental Source's next run starts: after what `main` and its open Proposal have, and what `main` alone has. */
+    readonly cursors: (id: number) => Effect.Effect<{ readonly next: Cursor | null; readonly landed: Cursor | null }, SqlError>
+    /** It stands once no Proposal of the Source is open, or that one merges. Call it in the transaction that ends the run. */
+    readonly saveCursor: (id: number, cursor: Cursor | null) => Effect.Effect<void, SqlError>
     /** Notes that a run has read it, and whether `main` got what was read. Call it in the transaction that ends the run. */
     readonly markRead: (id: number, isOnMain: boolean) => Effect.Effect<void, SqlError>
     /** Notes that `main` now has what was last read. */

@@ -117,8 +117,7 @@ export const BranchesLive: Layer.Layer<Branches, never, SqlClient | Audit | JobQ
           Effect.map(
             sql<Branch & { cursor: CopyCursor | null }>`
             SELECT id, name, base_landing AS base, copy_cursor AS cursor FROM lorebase.branches
-            WHERE domain_id = ${domain.id} AND name = ${name} AND deleted_at IS NULL AND base_landing IS NOT NULL
-              AND copy_state IS DISTINCT FROM 'copied'`,
+            WHERE domain_id = ${domain.id} AND name = ${name} AND deleted_at IS NULL AND copy_state = 'copying'`,
             ([branch]) => branch
           ),
         saveCopyCursor: (branch, cursor) =>

@@ -8,7 +8,6 @@ import { Revisions } from "../../services/Revisions.js"
 import { type Domain, sameMember } from "../../src/schema/model.js"
 import type { Step } from "../../src/schema/plan.js"
 import { tablesOf } from "../../src/store/tables.js"
-import { counted } from "../../src/text/phrases.js"
 import { brokenConstraints, changesKey, lossFromDroppedAttributes, lossFromDroppedKind } from "./dataChecks.js"
 import type { KindChange } from "./KindChange.js"
 import { addColumns, createTables } from "./kindTables.js"
@@ -28,12 +27,12 @@ const reshapeKind = Effect.fnUntraced(function* (change: KindChange) {
   if (reasons.length > 0) return yield* new SchemaRefused({ reasons })
   const indexes = yield* Indexes
   // A Kind that has had no rows gets its indexes with its first ones.
-  const queued =
-    (yield* indexes.dropUnwanted(change.next, change.kind)) +
-    (hasHistory ? yield* indexes.buildMissing(change.next, change.kind) : 0)
-  const detail = `${counted(queued, "job")} for a worker, or for lorebase-scribe once`
-  const steps: Array<Step> =
-    queued === 0 ? [] : [{ action: "queue", subject: `Indexes of ${change.kind.name}`, detail }]
+  const queued = [
+    yield* indexes.dropUnwanted(change.next, change.kind),
+    hasHistory && (yield* indexes.buildMissing(change.next, change.kind))
+  ]
+  const detail = "for a worker, or for lorebase-scribe once"
+  const steps: Array<Step> = queued.includes(true) ? [{ action: "queue", subject: `Indexes of ${change.kind.name}`, detail }] : []
   return { losses, steps }
 })
 

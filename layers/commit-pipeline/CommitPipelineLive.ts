@@ -20,6 +20,7 @@ import { amend } from "./amending.js"
 import { clearBranch, copyBase, countRows } from "./branchRows.js"
 import { discard } from "./discarding.js"
 import { type Draft, workOn } from "./Draft.js"
+import { settleIncrement } from "./increments.js"
 import { digesterFor, lastWrittenDigests } from "./lastWritten.js"
 import { proposeAndMerge } from "./merging.js"
 import { refreshStatistics } from "./planning.js"
@@ -82,7 +83,7 @@ export const CommitPipelineLive: Layer.Layer<
       const draft = yield* openDraft(snapshot)
       const isFirstLoad = !(yield* revisions.anyLanded(draft.domain, draft.kind.number))
       const digest = yield* digesterFor(draft)
-      const lastWritten = new LastWritten(isFirstLoad ? [] : yield* lastWrittenDigests(draft))
+      const lastWritten = new LastWritten(isFirstLoad || draft.increment ? [] : yield* lastWrittenDigests(draft))
       const skip: Skip = (identity, line) => lastWritten.claim(digest(identity).words, line)
       const written = yield* stageRows(
         draft,
@@ -96,9 +97,10 @@ export const CommitPipelineLive: Layer.Layer<
         yield* store.indexes.buildMissing(draft.domain, draft.kind, isFirstLoad ? draft.rev : undefined)
       }
       yield* refreshStatistics(draft, written.rows, lastWritten.size)
-      const findings = { ...written, lastWritten }
-      const settled = yield* settle(draft, findings, limits.max_row_errors)
-      const hasFailedRows = written.errors.length + settled.errors.length > 0
+      const settled = yield* draft.increment
+        ? settleIncrement(draft, written, limits.max_row_errors)
+        : settle(draft, { ...written, lastWritten }, limits.max_row_errors)
+      const hasFailedRows = written.errors.length + settled.errors.length > (settled.outdated?.length ?? 0)
       return { ...settled, commit: proposeAndMerge(merger, draft, settled.difference, hasFailedRows) }
     })
 

@@ -14,10 +14,10 @@ export const unstageUnchanged = (draft: Draft): Effect.Effect<void, SqlError> =>
   const isSame = plan.fields.map(
     ({ attribute }) => `${comparable(attribute, "s")} IS NOT DISTINCT FROM ${comparable(attribute, "c")}`
   )
-  const unstage = `DELETE FROM ${live} s USING ${live} c WHERE ${replaces(draft)} AND ${isSame.join(" AND ")}`
+  const unstage = `DELETE FROM ${live} s USING ${live} c WHERE ${replaces(draft)} AND NOT s.dead AND ${isSame.join(" AND ")}`
   return Effect.asVoid(
     sql.unsafe(
-      run.dryRun
+      run.dryRun || plan.isIncremental
         ? unstage
         : `WITH same AS (${unstage} RETURNING c.ctid AS tid, s.digest)
            UPDATE ${live} c SET digest = same.digest FROM same WHERE c.ctid = same.tid`

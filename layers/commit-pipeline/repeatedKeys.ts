@@ -16,7 +16,7 @@ export const settleRepeatedKeys = (
   limit: number
 ): Effect.Effect<Array<RowError>, SqlError> => {
   const { live, plan, rev, sql } = draft
-  const content = `ROW(${plan.fields.map(({ attribute }) => `c.${attribute.column}`).join(", ")})::text`
+  const content = `ROW(c.dead, ${plan.fields.map(({ attribute }) => `c.${attribute.column}`).join(", ")})::text`
   const statement = `
     WITH
       sighting AS (

@@ -4,6 +4,7 @@ import type { Staged } from "../../services/CommitPipeline.js"
 import type { RevisionDiscarded } from "../../services/Revisions.js"
 import { DIGEST_BYTES } from "../../src/sync/digests.js"
 import type { LastWritten } from "../../src/sync/LastWritten.js"
+import type { RowError } from "../../src/sync/rows.js"
 import { keepUnmappedValues, measure, stageRemovals, unstageRemovals, unstageUnchanged } from "./comparison.js"
 import type { Draft } from "./Draft.js"
 import { contestedDigests } from "./lastWritten.js"
@@ -15,6 +16,24 @@ import { unstageRepeatedValues } from "./uniqueness.js"
 export interface Findings extends Written {
   readonly lastWritten: LastWritten
 }
+
+/** Unstages rows until none repeats a unique value. From the first error on, the run removes nothing. */
+export const withUniqueValues = (
+  draft: Draft,
+  staged: number,
+  earlier: Array<RowError>,
+  maxErrors: number
+): Effect.Effect<Array<RowError>, SqlError> =>
+  Effect.gen(function* () {
+    let errors = earlier
+    while (errors.length <= maxErrors) {
+      const repeats = yield* withoutNestedLoops(draft, staged, unstageRepeatedValues(draft, maxErrors + 2))
+      if (repeats.length === 0) break
+      yield* unstageRemovals(draft)
+      errors = errors.concat(repeats)
+    }
+    return errors
+  })
 
 /** Reduces the staged rows to exactly the difference that should land. */
 export const settle = (
@@ -39,16 +58,7 @@ export const settle = (
     const gone = lastWritten.gone()
     const isClean = () => earlier.length + errors.length === 0
     if (isClean()) yield* stageRemovals(draft, gone)
-    while (errors.length <= maxErrors) {
-      const repeats = yield* withoutNestedLoops(
-        draft,
-        rows + gone.length / DIGEST_BYTES,
-        unstageRepeatedValues(draft, limit)
-      )
-      if (repeats.length === 0) break
-      if (isClean()) yield* unstageRemovals(draft)
-      errors = errors.concat(repeats)
-    }
+    errors = yield* withUniqueValues(draft, rows + gone.length / DIGEST_BYTES, errors, maxErrors)
     if (!isFirstLoad) yield* keepUnmappedValues(draft)
 
     const isAllNew = isFirstLoad && !hasSuspects && errors.length === 0
@@ -56,6 +66,7 @@ export const settle = (
     return {
       difference: { ...counts, held: lastWritten.size },
       errors,
+      missing: 0,
       removalsWaiting: isClean() ? 0 : gone.length / DIGEST_BYTES
     }
   }).pipe(draft.database.transaction, Effect.withSpan("CommitPipeline.settle"))

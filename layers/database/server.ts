@@ -53,7 +53,8 @@ export const serverEngine = (dsn: Redacted.Redacted, settings: SettingValues["da
           client.query(
             `SELECT pg_terminate_backend(pid) FROM pg_stat_activity
              WHERE datname = current_database() AND application_name = $1
-               AND (pg_has_role(usesysid, 'USAGE') OR pg_has_role('pg_signal_backend', 'USAGE'))`,
+               AND (pg_has_role(usesysid, 'USAGE') OR pg_has_role('pg_signal_backend', 'USAGE')
+                 AND NOT (SELECT rolsuper FROM pg_roles WHERE oid = usesysid))`,
             [applicationName(other)]
           )
         )

@@ -36,13 +36,8 @@ export const IndexesLive: Layer.Layer<Indexes, never, SqlClient | Database | Job
       }
     })
 
-    const enqueue = (domain: Domain, kind: Kind, names: ReadonlyArray<string>) =>
-      Effect.as(
-        Effect.forEach(names, (index) =>
-          queue.enqueue({ type: "store.index", domain: domain.name, payload: { kind: kind.number, index } })
-        ),
-        names.length
-      )
+    const enqueue = (domain: Domain, kind: Kind) =>
+      Effect.as(queue.enqueue({ type: "store.index", domain: domain.name, payload: { kind: kind.number } }), true)
 
     const isLarge = (domain: Domain, kind: Kind) =>
       Effect.map(
@@ -55,7 +50,7 @@ export const IndexesLive: Layer.Layer<Indexes, never, SqlClient | Database | Job
     return Indexes.of({
       buildMissing: Effect.fnUntraced(function* (domain, kind, firstLoad) {
         const { isOwner, missing } = yield* survey(domain, kind, firstLoad)
-        if (missing.length === 0) return 0
+        if (missing.length === 0) return false
         const isNow = isOwner && (firstLoad !== undefined || !(yield* isLarge(domain, kind)))
         yield* Effect.forEach(
           missing.filter(({ isBegun }) => isNow && !isBegun),
@@ -69,30 +64,25 @@ export const IndexesLive: Layer.Layer<Indexes, never, SqlClient | Database | Job
             ),
           { concurrency: firstLoad === undefined ? 1 : 2 }
         )
-        return yield* enqueue(
-          domain,
-          kind,
-          missing.flatMap(({ isBegun, name }) => (isNow && !isBegun ? [] : name))
-        )
+        return (!isNow || missing.some(({ isBegun }) => isBegun)) && (yield* enqueue(domain, kind))
       }),
 
       dropUnwanted: Effect.fnUntraced(function* (domain, kind) {
         const { isOwner, unwanted } = yield* survey(domain, kind)
-        if (!isOwner) return yield* enqueue(domain, kind, unwanted)
+        if (!isOwner && unwanted.length > 0) return yield* enqueue(domain, kind)
         for (const name of unwanted) yield* sql.unsafe(`DROP INDEX IF EXISTS lorebase.${name}`)
-        return 0
+        return false
       }),
 
-      settle: Effect.fn("Indexes.settle")(function* (domain, kind, name) {
+      settleOne: Effect.fn("Indexes.settleOne")(function* (domain, kind) {
         // Two concurrent builds on one table can deadlock.
         if (!(yield* database.tryLock(`indexes ${domain.id} ${kind.number}`))) return "busy"
         const { missing, unwanted } = yield* survey(domain, kind)
-        const index = missing.find((other) => other.name === name)
-        if (index?.isBegun || unwanted.includes(name)) {
-          yield* database.maintain(`DROP INDEX CONCURRENTLY IF EXISTS lorebase.${name}`)
-        }
-        if (index === undefined) return unwanted.includes(name) ? "dropped" : "unchanged"
-        yield* database.maintain(`CREATE INDEX CONCURRENTLY IF NOT EXISTS ${name} ${index.definition}`)
+        const [index] = missing
+        const leaving = index === undefined ? unwanted[0] : index.isBegun ? index.name : undefined
+        if (leaving !== undefined) yield* database.maintain(`DROP INDEX CONCURRENTLY IF EXISTS lorebase.${leaving}`)
+        if (index === undefined) return leaving === undefined ? "unchanged" : "dropped"
+        yield* database.maintain(`CREATE INDEX CONCURRENTLY IF NOT EXISTS ${index.name} ${index.definition}`)
         return "built"
       }, Effect.scoped)
     })

@@ -5,6 +5,7 @@ import { hostname } from "node:os"
 import type { Database } from "../../services/Database.js"
 import type { JobQueue, JobRecord, WorkerRecord } from "../../services/JobQueue.js"
 import type { SettingValues } from "../../src/settings/definition.js"
+import { messageOf } from "../../src/text/phrases.js"
 import { type Claim, claimKey } from "../../src/worker/jobs.js"
 
 export const CHANNEL = "lorebase_jobs"
@@ -20,8 +21,9 @@ const HEARTBEAT = `
       WHERE id = ANY (ARRAY(SELECT id FROM lorebase.jobs WHERE id IN (SELECT id FROM held) FOR NO KEY UPDATE SKIP LOCKED))
     ),
     seen AS (
-      INSERT INTO lorebase.workers (id, host, pid, slots, types) VALUES ($3, $4, $5, $6, $7)
-      ON CONFLICT (id) DO UPDATE SET heartbeat_at = now()
+      INSERT INTO lorebase.workers AS w (id, host, pid, slots, types) VALUES ($3, $4, $5, $6, $7)
+      ON CONFLICT (id) DO UPDATE SET
+        heartbeat_at = now(), resumed_at = CASE WHEN w.heartbeat_at < now() - $8 * interval '1 second' THEN now() ELSE w.resumed_at END
     )
   SELECT * FROM held`
 
@@ -32,6 +34,12 @@ export const heartbeatOperations = (
 ): Pick<typeof JobQueue.Service, "heartbeat" | "leave" | "evictStale" | "reclaimStale" | "workers"> => {
   const limit = sql`${jobs.stale_after_seconds} * interval '1 second'`
   const isStale = sql`heartbeat_at < now() - ${limit}`
+  // After an outage everyone looks stale. So a worker that has missed a heartbeat itself gives the others time for theirs.
+  const gap_s = jobs.stale_after_seconds / 2
+  const hasBeenAway = sql`EXISTS (
+    SELECT FROM lorebase.workers, LATERAL (SELECT now() - ${gap_s} * interval '1 second' AS since) gap
+    WHERE id = ${database.process} AND (heartbeat_at < since OR resumed_at > since)
+  )`
   const hasAttempts = sql`attempts < ${jobs.max_attempts}`
   return {
     heartbeat: (claims) =>
@@ -43,7 +51,8 @@ export const heartbeatOperations = (
           hostname(),
           process.pid,
           worker.concurrency,
-          worker.types
+          worker.types,
+          gap_s
         ]),
         (held) => held.map(claimKey)
       ),
@@ -56,9 +65,11 @@ export const heartbeatOperations = (
     evictStale: Effect.gen(function* () {
       const stale = yield* sql<{
         id: string
-      }>`SELECT id FROM lorebase.workers WHERE ${isStale} AND id <> ${database.process}`
+      }>`SELECT id FROM lorebase.workers WHERE ${isStale} AND NOT ${hasBeenAway}`
       for (const { id } of stale) {
-        yield* database.disconnect(id)
+        yield* Effect.catchAll(database.disconnect(id), ({ cause }) =>
+          Effect.logWarning(`A stale worker's sessions could not be ended: ${messageOf(cause)}.`, { evicted: id })
+        )
         yield* sql`DELETE FROM lorebase.workers WHERE id = ${id} AND ${isStale}`
       }
       return stale.map(({ id }) => id)

@@ -14,8 +14,9 @@ export const inspection = (sql: SqlClient): Pick<typeof JobQueue.Service, "list"
       Object.entries(values).flatMap(([name, value]) => (value === undefined ? [] : sql`${sql(name)} = ${value}`))
     )
   return {
-    list: ({ domain, limit, status, type }) =>
-      sql<JobRecord>`SELECT ${fields} FROM lorebase.jobs WHERE ${having({ domain, status, type })} ORDER BY id DESC LIMIT ${limit}`,
+    list: ({ domain, isBrief = false, limit, status, type }) =>
+      sql<JobRecord>`SELECT ${fields} FROM lorebase.jobs WHERE ${having({ domain, status, type })}
+        AND NOT (${isBrief} AND type = 'webhook_delivery' AND status = 'succeeded') ORDER BY id DESC LIMIT ${limit}`,
     retry: Effect.fnUntraced(function* (id) {
       const [retried] = yield* sql<JobRecord>`
         WITH retried AS (

@@ -8,19 +8,19 @@ import { handler, JobBlocked, JobFailed } from "./handler.js"
 
 const MISSING_RIGHT = "42501"
 
-export const storeIndex = handler(Schema.Struct({ kind: Schema.Number, index: Schema.String }), ({ domain, payload }) =>
+export const storeIndex = handler(Schema.Struct({ kind: Schema.Number }), ({ domain, payload }) =>
   Effect.gen(function* () {
     const [catalog, indexes] = [yield* Catalog, yield* Indexes]
-    const settle = Effect.gen(function* () {
+    const result = { built: 0, dropped: 0 }
+    // The schema is read anew for each index, since it may change while one is built.
+    for (;;) {
       const current = yield* catalog.domain(yield* domain)
       const kind = current.model.kinds.find(({ number }) => number === payload.kind)
-      return kind === undefined ? "unchanged" : yield* indexes.settle(current, kind, payload.index)
-    })
-    const outcome = yield* settle
-    if (outcome === "busy") return yield* new JobBlocked()
-    // The schema may have given the index up while it was built.
-    if (outcome === "built") yield* settle
-    return { result: { index: payload.index, outcome } }
+      const outcome = kind === undefined ? "unchanged" : yield* indexes.settleOne(current, kind)
+      if (outcome === "busy") return yield* new JobBlocked()
+      if (outcome === "unchanged") return { result }
+      result[outcome]++
+    }
   }).pipe(
     Effect.mapError((error) =>
       error._tag === "SqlError" && sqlStateOf(error) === MISSING_RIGHT

@@ -128,17 +128,26 @@ const mergeLocked = Effect.fnUntraced(function* (review: Review) {
   return revision
 }, inTransaction)
 
-export const merge = Effect.fnUntraced(function* (review: Review) {
-  // A run that is under way has compared its rows with those that this would replace.
+/** A run that is under way has compared its rows with the Proposal's, and reads on from where that ends. */
+const keepRunsOut = Effect.fnUntraced(function* (review: Review) {
   const { source } = yield* (yield* Proposals).get(yield* (yield* Catalog).domain(review.domain), review.proposal)
   if (source !== null && !(yield* (yield* Database).tryLock(sourceLock(source.id)))) {
     return yield* new SourceBusy({ source: source.name })
   }
-  return yield* mergeLocked(review)
-}, Effect.scoped)
+})
 
-export const close = Effect.fnUntraced(function* (review: Review) {
+const closeLocked = Effect.fnUntraced(function* (review: Review) {
   const { domain, proposal } = yield* openProposal(review)
   yield* (yield* CommitPipeline).clearProposal(domain, proposal.id)
   yield* (yield* Proposals).close(domain, proposal.id, review.actor, "A person closed it.")
 }, inTransaction)
+
+export const merge = Effect.fnUntraced(function* (review: Review) {
+  yield* keepRunsOut(review)
+  return yield* mergeLocked(review)
+}, Effect.scoped)
+
+export const close = Effect.fnUntraced(function* (review: Review) {
+  yield* keepRunsOut(review)
+  yield* closeLocked(review)
+}, Effect.scoped)

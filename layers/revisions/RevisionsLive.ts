@@ -74,6 +74,8 @@ export const RevisionsLive: Layer.Layer<Revisions, never, SqlClient | Audit | Ou
         Effect.flatMap(sql`SELECT FROM lorebase.pending WHERE rev = ${rev} FOR KEY SHARE`, (marks) =>
           marks.length === 0 ? new RevisionDiscarded() : Effect.void
         ),
+      renameInput: (rev, inputName) =>
+        Effect.asVoid(sql`UPDATE lorebase.revisions SET input_name = ${inputName} WHERE id = ${rev}`),
       propose: (rev, proposal) =>
         Effect.asVoid(sql`UPDATE lorebase.revisions SET proposal_id = ${proposal} WHERE id = ${rev}`),
       discard: (rev) =>

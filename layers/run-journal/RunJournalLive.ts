@@ -36,7 +36,7 @@ export const RunJournalLive: Layer.Layer<RunJournal, never, SqlClient | Database
         yield* failUnfinished(run.domain, run.source)
         const [started] = yield* sql<{ id: number }>`
         INSERT INTO lorebase.sync_runs (source_id, mode, trigger, state, dry_run, started_at, heartbeat_at)
-        VALUES (${run.source.id}, 'full', ${run.trigger}, 'running', ${run.dryRun}, now(), now()) RETURNING id`
+        VALUES (${run.source.id}, ${run.mode}, ${run.trigger}, 'running', ${run.dryRun}, now(), now()) RETURNING id`
         return { ...run, id: started!.id }
       }, database.transaction)
 

@@ -27,7 +27,7 @@ export const runLookups = (
   const select = (domain: DomainRef, condition: Fragment, limit: number) =>
     Effect.map(
       sql<RunRow>`
-        SELECT r.id AS run, s.name AS source, r.state AS status, dry_run, trigger, lorebase.iso(started_at) AS started_at, stats,
+        SELECT r.id AS run, s.name AS source, r.state AS status, dry_run, mode, trigger, lorebase.iso(started_at) AS started_at, stats,
           entities_done AS progress, (extract(epoch FROM finished_at - started_at) * 1000)::bigint AS duration_ms, error_detail AS error
         FROM lorebase.sync_runs r JOIN lorebase.sources s ON s.id = r.source_id
         WHERE s.domain_id = ${domain.id} AND ${condition} ORDER BY r.id DESC LIMIT ${limit}`,

@@ -3,7 +3,7 @@ import * as Cause from "effect/Cause"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { Catalog } from "../../services/Catalog.js"
-import { Database, explainFailure, type Lock } from "../../services/Database.js"
+import { Database, explainError, explainFailure, type Lock } from "../../services/Database.js"
 import { firstOf } from "../../services/firstOf.js"
 import { Health } from "../../services/Health.js"
 import { JobQueue } from "../../services/JobQueue.js"
@@ -65,7 +65,9 @@ export const SchedulerLive: Layer.Layer<
       for (const schedule of schedulesOf(scheduler, domains)) {
         const step = stepFor(schedule, known.get(schedule.name), since ?? now, now)
         known.delete(schedule.name)
-        yield* take(step)
+        yield* Effect.catchAll(take(step), (error) =>
+          Effect.logWarning(`A firing is left for the next tick. ${explainError(error)}`, { schedule: schedule.name })
+        )
         wait = Math.min(wait, step.after.at - now)
       }
       yield* Effect.forEach(known.values(), schedules.remove)

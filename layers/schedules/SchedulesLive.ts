@@ -26,6 +26,9 @@ export const SchedulesLive: Layer.Layer<Schedules, never, SqlClient> = Layer.eff
             ON CONFLICT (name) DO UPDATE SET timing = excluded.timing, next_at = excluded.next_at WHERE ${isStill(before)}
             RETURNING name`,
           (replaced) => replaced.length > 0
+        ).pipe(
+          // Another program's open transaction may hold an identical job, and the other schedules must not wait for it.
+          Effect.zipLeft(sql`SET LOCAL lock_timeout = '500ms'`)
         ),
       remove: (appointment) => Effect.asVoid(sql`DELETE FROM lorebase.schedules s WHERE ${isStill(appointment)}`)
     })

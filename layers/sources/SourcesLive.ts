@@ -2,23 +2,27 @@ import { SqlClient } from "@effect/sql/SqlClient"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { type Freshness, type LastInput, Sources } from "../../services/Sources.js"
+import type { Cursor } from "../../src/sync/cursors.js"
+
+const HAS_OPEN_PROPOSAL = "EXISTS (SELECT FROM lorebase.proposals WHERE source_id = s.id AND status = 'open')"
 
 export const SourcesLive: Layer.Layer<Sources, never, SqlClient> = Layer.effect(
   Sources,
   Effect.map(SqlClient, (sql) => ({
     register: ({ id, model }) => {
-      const wanted = model.sources.map(({ definition, name, number }) => ({ number, name, type: definition.type }))
+      const wanted = model.sources.map(({ definition, name, number }) => ({ number, name, type: definition.type, watched: definition.stale_after !== undefined }))
       return Effect.asVoid(sql`
         WITH
-          wanted AS (SELECT * FROM json_to_recordset(${JSON.stringify(wanted)}) AS (number integer, name text, type text)),
+          wanted AS (SELECT * FROM json_to_recordset(${JSON.stringify(wanted)}) AS (number integer, name text, type text, watched boolean)),
           dropped AS (
             UPDATE lorebase.sources SET state = 'disconnected'
             WHERE domain_id = ${id} AND state <> 'disconnected' AND number NOT IN (SELECT number FROM wanted)
           )
-        INSERT INTO lorebase.sources AS s (domain_id, number, name, connector_type)
-        SELECT ${id}, number, name, type FROM wanted
-        ON CONFLICT (domain_id, number) DO UPDATE SET name = excluded.name, connector_type = excluded.connector_type
-        WHERE (s.name, s.connector_type) <> (excluded.name, excluded.connector_type)`)
+        INSERT INTO lorebase.sources AS s (domain_id, number, name, connector_type, watched_since)
+        SELECT ${id}, number, name, type, CASE WHEN watched THEN now() END FROM wanted
+        ON CONFLICT (domain_id, number) DO UPDATE SET name = excluded.name, connector_type = excluded.connector_type,
+          watched_since = CASE WHEN excluded.watched_since IS NOT NULL THEN coalesce(s.watched_since, now()) END
+        WHERE (s.name, s.connector_type, s.watched_since IS NULL) <> (excluded.name, excluded.connector_type, excluded.watched_since IS NULL)`)
     },
     idOf: (domain, source) =>
       Effect.map(
@@ -38,6 +42,20 @@ export const SourcesLive: Layer.Layer<Sources, never, SqlClient> = Layer.effect(
       ),
     saveInput: (id, input) =>
       Effect.asVoid(sql`UPDATE lorebase.sources SET last_input = ${JSON.stringify(input)} WHERE id = ${id}`),
+    cursors: (id) =>
+      Effect.map(
+        sql<{ next: Cursor | null; landed: Cursor | null }>`
+          SELECT CASE WHEN ${sql.literal(HAS_OPEN_PROPOSAL)} THEN proposed_cursor ELSE incremental_cursor END AS next, incremental_cursor AS landed
+          FROM lorebase.sources s WHERE id = ${id}`,
+        ([row]) => row!
+      ),
+    saveCursor: (id, cursor) => {
+      const saved = sql`${cursor && JSON.stringify(cursor)}::jsonb`
+      return Effect.asVoid(sql`
+        UPDATE lorebase.sources s SET
+          proposed_cursor = ${saved}, incremental_cursor = CASE WHEN ${sql.literal(HAS_OPEN_PROPOSAL)} THEN incremental_cursor ELSE ${saved} END
+        WHERE id = ${id}`)
+    },
     markRead: (id, isOnMain) =>
       Effect.asVoid(sql`
         UPDATE lorebase.sources SET
@@ -46,7 +64,7 @@ export const SourcesLive: Layer.Layer<Sources, never, SqlClient> = Layer.effect(
         WHERE id = ${id}`),
     markMerged: (id) =>
       Effect.asVoid(
-        sql`UPDATE lorebase.sources SET up_to_date_at = read_at, is_announced_overdue = false WHERE id = ${id}`
+        sql`UPDATE lorebase.sources SET incremental_cursor = proposed_cursor, up_to_date_at = read_at, is_announced_overdue = false WHERE id = ${id}`
       ),
     freshness: ({ id, model }) =>
       Effect.map(

@@ -1,4 +1,5 @@
 import * as Cause from "effect/Cause"
+import * as Clock from "effect/Clock"
 import type * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
@@ -15,9 +16,13 @@ import { Settings } from "../../services/Settings.js"
 import { SourceReader } from "../../services/SourceReader.js"
 import { Sources } from "../../services/Sources.js"
 import { RunFailed, SourceBusy, Synchronizer, type SyncRequest } from "../../services/Synchronizer.js"
+import { planMapping } from "../../src/mapping/plan.js"
 import { findSource } from "../../src/schema/lookup.js"
+import { targetKind } from "../../src/schema/model.js"
+import { resumable } from "../../src/sync/cursors.js"
 import type { RunReport } from "../../src/sync/report.js"
 import { metrics } from "../../src/worker/metrics.js"
+import { runIncrement } from "./incrementalRun.js"
 import { runSnapshot } from "./snapshotRun.js"
 import { Tally } from "./Tally.js"
 
@@ -69,6 +74,12 @@ const sync = Effect.fn("scribe.source_sync")(function* (request: SyncRequest) {
   const id = yield* (yield* Sources).idOf(domain, source)
   const lock = yield* lockSource(id, source.name)
 
+  const kind = targetKind(domain.model, source)
+  const plan = planMapping(kind, source)
+  const { landed, next } = yield* (yield* Sources).cursors(id)
+  const from =
+    plan.isIncremental && !request.full ? resumable(next, source.definition, plan, yield* Clock.currentTimeMillis) : undefined
+
   const tally = new Tally((yield* Settings).scribe.sources.max_row_errors)
   const failure = (error: string): Ending => ({ status: "failed", error, result: tally.result() })
   const run = yield* Effect.acquireRelease(
@@ -77,6 +88,7 @@ const sync = Effect.fn("scribe.source_sync")(function* (request: SyncRequest) {
       source: { id, name: source.name },
       dryRun: request.dryRun ?? false,
       requestedBy: request.requestedBy,
+      mode: from === undefined ? "full" : "incremental",
       trigger: request.trigger ?? "manual"
     }),
     // A run that has finished stays as it is. One that cannot be marked is failed by the next.
@@ -90,11 +102,13 @@ const sync = Effect.fn("scribe.source_sync")(function* (request: SyncRequest) {
           )
         : Effect.void
   )
+  const running = { run, domain, kind, source, plan, request, tally }
+  const work = plan.isIncremental ? runIncrement(running, { from, landed }) : runSnapshot(running)
   let isPassing = true
-  yield* firstOf(runSnapshot(run, domain, source, request, tally), firstOf(watch(run, tally), lock.lost)).pipe(
+  yield* firstOf(work, firstOf(watch(run, tally), lock.lost)).pipe(
     Effect.catchAll((error) => {
       isPassing = !LASTING.includes(error._tag)
-      return journal.finish(run, failure(explainError(error)))
+      return journal.finish(run, error._tag === "JobLost" ? { status: "cancelled" } : failure(explainError(error)))
     }),
     // The journal has the last word: the run was cancelled or taken over, or its commit went through and only the answer was lost.
     Effect.catchTag("RunSuperseded", () => journal.finish(run, { status: "cancelled" })),

@@ -5,23 +5,34 @@ import { locatorOf, type RowError } from "../../src/sync/rows.js"
 /** What a run has found so far, kept outside its Effect so that a failed run can report it too. */
 export class Tally {
   rowsRead = 0
-  private input: Pick<SourceInput, "name" | "columns" | "positions"> = { name: "", columns: [], positions: new Map() }
+  private inputName = ""
+  private input: Pick<SourceInput, "columns" | "positions"> = { columns: [], positions: new Map() }
   private knownColumns: ReadonlyArray<string> = []
-  private readonly errors: Array<RowError> = []
+  private errors: Array<RowError> = []
 
   constructor(private readonly maxErrors: number) {}
+
+  get columns(): ReadonlyArray<string> {
+    return this.input.columns
+  }
 
   get rowsFailed(): number {
     return this.errors.length
   }
 
-  watch(input: Tally["input"], knownColumns: ReadonlyArray<string>): void {
+  watch(inputName: string, input: Tally["input"], knownColumns: ReadonlyArray<string>): void {
+    this.inputName = inputName
     this.input = input
     this.knownColumns = knownColumns
   }
 
   addErrors(errors: ReadonlyArray<RowError>): void {
     for (const error of errors) this.errors.push(error)
+  }
+
+  forgive(errors: ReadonlyArray<RowError>): void {
+    const forgiven = new Set(errors)
+    this.errors = this.errors.filter((error) => !forgiven.has(error))
   }
 
   result(): RunResult {
@@ -35,7 +46,7 @@ export class Tally {
       rows_read: this.rowsRead,
       rows_failed: this.rowsFailed,
       row_errors: samples.map(({ column, line, message }) => ({
-        locator: locatorOf(this.input.name, line),
+        locator: locatorOf(this.inputName, line),
         column,
         message
       }))

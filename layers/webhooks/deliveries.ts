@@ -74,5 +74,8 @@ export const record = Effect.fnUntraced(function* (to: Receiver, delivery: Deliv
       finished_at = CASE WHEN ${status !== "pending"} THEN now() END
     WHERE webhook_id = (SELECT id FROM webhook) AND event_id = ${delivery.id} AND status = 'pending' AND attempts = ${delivery.attempts}
     RETURNING event_id`
+  if (receiver === "gone") {
+    yield* sql`UPDATE lorebase.webhook_deliveries SET status = 'failed', finished_at = now() WHERE webhook_id = ${to.id} AND status = 'pending'`
+  }
   return recorded.length > 0
-})
+}, inTransaction)

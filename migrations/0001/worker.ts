@@ -97,7 +97,9 @@ CREATE TABLE lorebase.workers (
   slots integer NOT NULL,
   types text[] NOT NULL,
   started_at timestamptz NOT NULL DEFAULT now(),
-  heartbeat_at timestamptz NOT NULL DEFAULT now()
+  heartbeat_at timestamptz NOT NULL DEFAULT now(),
+  -- Its first heartbeat after it missed one.
+  resumed_at timestamptz
 );
 
 CREATE TABLE lorebase.schedules (

@@ -21,6 +21,10 @@ export interface MappingPlan {
   readonly keyParts: number
   readonly columns: ReadonlyArray<string>
   readonly conventions: Conventions
+  /** The watermark's column, with the transforms that some Attribute reads it through. */
+  readonly watermark: AttributeMapping | undefined
+  readonly tombstoneColumn: string | undefined
+  readonly isIncremental: boolean
   /** Equal for two plans that give the same stored values, and the same errors, from the same cells. */
   readonly fingerprint: string
 }
@@ -56,6 +60,13 @@ export const planMapping = (kind: Kind, { definition }: Source): MappingPlan => 
     timeZone: definition.time_zone,
     exactText: definition.exact_text
   }
+  const { tombstone_column: tombstoneColumn, watermark_column } = definition
+  const isDated = ({ column, transforms }: AttributeMapping) =>
+    column === watermark_column && transforms.some(({ name }) => name === "parse_date")
+  const watermark =
+    watermark_column === undefined
+      ? undefined
+      : (mapped.map(({ mapping }) => mapping).find(isDated) ?? { column: watermark_column, transforms: [] })
   const rules = mapped.map(({ attribute: { column, definition, type }, mapping }) => [
     column,
     type,
@@ -69,10 +80,15 @@ export const planMapping = (kind: Kind, { definition }: Source): MappingPlan => 
       sensitive: columnsOf(field.mapping).some((column) => sensitiveColumns.has(column))
     })),
     keyParts: keys.length,
-    columns: [...new Set(mapped.flatMap(({ mapping }) => columnsOf(mapping)))],
+    columns: [
+      ...new Set([...mapped.flatMap(({ mapping }) => columnsOf(mapping)), watermark_column, tombstoneColumn])
+    ].filter((column) => column !== undefined),
+    watermark,
+    tombstoneColumn,
+    isIncremental: definition.sync_mode === "incremental",
     conventions,
     fingerprint: createHash("sha256")
-      .update(JSON.stringify([RULES_VERSION, keys.length, rules, conventions]))
+      .update(JSON.stringify([RULES_VERSION, keys.length, rules, conventions, watermark, tombstoneColumn]))
       .digest("hex")
   }
 }

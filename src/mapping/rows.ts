@@ -1,8 +1,10 @@
 import { hasOrderedIndex } from "../store/tables.js"
 import type { RowError, SourceRow } from "../sync/rows.js"
+import type { Mark } from "../sync/watermarks.js"
 import type { Value } from "../values/encodings.js"
 import { fitsIndex, keyEncoder, MAX_INDEXED_BYTES } from "../values/keys.js"
 import { Misfit } from "../values/Misfit.js"
+import { compileMark, isTombstone } from "./increments.js"
 import type { Field, MappingPlan } from "./plan.js"
 import { type Cells, compileReading, Rejection } from "./transforms.js"
 
@@ -12,6 +14,9 @@ export interface MappedRow {
   readonly key: string
   /** In the order of the plan's fields. */
   readonly values: ReadonlyArray<Value>
+  /** Only from an incremental Source: the row's watermark, and whether it is a tombstone, which has its key alone. */
+  readonly mark?: Mark | null
+  readonly isDead?: boolean
 }
 
 export interface MappedBatch {
@@ -54,10 +59,10 @@ export const compileMapping = (
     key
   })
 
-  const mapRow = ({ cells, identity, line }: SourceRow): MappedRow | RowError => {
+  const mapRow = ({ cells, identity, line }: SourceRow, count: number): MappedRow | RowError => {
     const values = new Array<Value>(readers.length)
     let key: string | undefined
-    for (let index = 0; index < readers.length; index++) {
+    for (let index = 0; index < count; index++) {
       const value = readers[index]!(cells)
       if (value === null) {
         if (isNeeded[index]) {
@@ -83,11 +88,28 @@ export const compileMapping = (
     return { line, identity, key: key!, values }
   }
 
+  const tombstoneAt = plan.tombstoneColumn === undefined ? undefined : positionOf(plan.tombstoneColumn)
+  const markOf = compileMark(plan, positionOf)
+  const isDead = ({ cells }: SourceRow): boolean => tombstoneAt !== undefined && isTombstone(cells[tombstoneAt]!)
+
+  const mapIncrement = (row: SourceRow): MappedRow | RowError => {
+    const [mark, dead] = [markOf(row.cells), isDead(row)]
+    const mapped = mapRow(row, dead ? keyParts : readers.length)
+    if (mark instanceof Misfit) {
+      return { line: row.line, column: plan.watermark!.column!, message: mark.about("", true), key: mapped.key }
+    }
+    if ("message" in mapped) return { ...mapped, mark }
+    const { identity, key, line, values } = mapped
+    return { line, identity, key, values: dead ? Array.from(values, (value) => value ?? null) : values, mark, isDead: dead }
+  }
+
   return (sourceRows) => {
     const rows: Array<MappedRow> = []
     const errors: Array<RowError> = []
     for (const sourceRow of sourceRows) {
-      const mapped = mapRow(sourceRow)
+      // To a snapshot, a row that is marked as deleted is one that is not there.
+      if (!plan.isIncremental && isDead(sourceRow)) continue
+      const mapped = plan.isIncremental ? mapIncrement(sourceRow) : mapRow(sourceRow, readers.length)
       if ("message" in mapped) errors.push(mapped)
       else rows.push(mapped)
     }

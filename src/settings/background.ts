@@ -60,6 +60,7 @@ export const StoreSettings = Schema.Struct({
 export const WebhookSettings = Schema.Struct({
   ...targetSettings(["*"]),
   timeout_s: withDefault(seconds(), 15),
+  pass_s: withDefault(seconds(0.5), 20),
   max_attempts: withDefault(wholeNumber(1, 1000), 8),
   backoff_base_s: withDefault(seconds(0), 30),
   backoff_max_s: withDefault(seconds(0), 3600)

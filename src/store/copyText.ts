@@ -3,6 +3,7 @@ import type { MappedRow } from "../mapping/rows.js"
 import type { Composed } from "../merge/RecordState.js"
 import type { Kind } from "../schema/model.js"
 import type { Digester } from "../sync/digests.js"
+import { markNumeral } from "../sync/watermarks.js"
 import { sqlWriter } from "../values/encodings.js"
 
 const TAB = 0x09
@@ -15,7 +16,7 @@ const escaped = (text: string): string => text.replace(/[\\\t\n\r]/g, "\\$&")
 
 /** The columns of `live` that `copyEncoder` writes, in its order. */
 export const copyColumns = (plan: MappingPlan): string =>
-  ["rev", "branch", "source", "digest", "locator", "key", ...plan.fields.map(({ attribute }) => attribute.column)].join(
+  ["rev", "branch", "source", "digest", "locator", "key", ...(plan.isIncremental ? ["dead", "mark"] : []), ...plan.fields.map(({ attribute }) => attribute.column)].join(
     ", "
   )
 
@@ -67,12 +68,17 @@ export const copyEncoder = (
   return (rows) => {
     let bytes = scratch
     let at = 0
-    for (const { identity, key, line, values } of rows) {
+    for (const { identity, isDead, key, line, mark, values } of rows) {
       bytes = withRoom(bytes, at, prefix.length + 64 + 3 * key.length)
       for (let index = 0; index < prefix.length; index++) bytes[at++] = prefix[index]!
       at = writeHex(bytes, at, digest(identity).bytes)
       at = writeNumberCell(bytes, at, line)
       at = writeCell(bytes, at, key)
+      if (plan.isIncremental) {
+        const cells = `\t${isDead ? "t" : "f"}\t${mark ? markNumeral(mark) : "\\N"}`
+        bytes = withRoom(bytes, at, cells.length)
+        at += bytes.write(cells, at, "latin1")
+      }
       for (let index = 0; index < writers.length; index++) {
         const value = values[index]!
         const text = value === null ? "" : writers[index]!(value)

@@ -1,6 +1,7 @@
 import { type Relation, relationsOf } from "../schema/links.js"
 import { declaredAttributes, type Domain, keyAttributes, type Kind, mainOf } from "../schema/model.js"
 import { MAX_NAME_BYTES } from "../schema/rules.js"
+import { PART_LINES } from "../sync/rows.js"
 import { cutToBytes, snakeCase } from "../text/names.js"
 import { sqlType } from "../values/encodings.js"
 import { plainKey } from "./indexes.js"
@@ -28,7 +29,7 @@ const HISTORY_COLUMNS: ReadonlyArray<ViewColumn> = Object.entries({
   _revision: "landed.landing",
   _origin: "landed.origin",
   _source: "source.name",
-  _locator: "landed.input_name || ':' || r.locator"
+  _locator: `split_part(landed.input_name, '/', (r.locator / ${PART_LINES})::integer + 1) || ':' || r.locator % ${PART_LINES}`
 }).map(([name, expression]) => ({ identity: name, name, type: "", expression }))
 
 const viewsOfKind = (domain: Domain, kind: Kind): Array<View> => {

@@ -14,6 +14,8 @@ export interface RunReport {
   readonly source: string
   readonly status: "running" | "succeeded" | "failed" | "cancelled"
   readonly dry_run: boolean
+  /** Whether it read everything, or only what changed. */
+  readonly mode: "full" | "incremental"
   readonly trigger: "manual" | "schedule"
   readonly rows_read: number
   readonly rows_failed: number
@@ -22,6 +24,8 @@ export interface RunReport {
   readonly removed: number
   /** Records that the input lacks, and that stay until a run has no failed row. */
   readonly removals_waiting: number
+  /** Records that a full read of an incremental Source did not find. Under `on_missing: remove` they are `removed` too. */
+  readonly missing: number
   readonly local_edits: number
   readonly conflicts: number
   readonly revision: number | null
@@ -41,7 +45,7 @@ export interface RunReport {
 
 export type RunResult = Omit<
   RunReport,
-  "run" | "source" | "status" | "dry_run" | "trigger" | "started_at" | "duration_ms" | "error"
+  "run" | "source" | "status" | "dry_run" | "mode" | "trigger" | "started_at" | "duration_ms" | "error"
 >
 
 export const NOTHING_DONE: RunResult = {
@@ -51,6 +55,7 @@ export const NOTHING_DONE: RunResult = {
   changed: 0,
   removed: 0,
   removals_waiting: 0,
+  missing: 0,
   local_edits: 0,
   conflicts: 0,
   revision: null,

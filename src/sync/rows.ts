@@ -1,3 +1,5 @@
+import type { Mark } from "./watermarks.js"
+
 export interface SourceRow {
   /** Where the row starts in its file. With the file's name it is the row's locator. */
   readonly line: number
@@ -12,6 +14,8 @@ export interface RowError {
   readonly message: string
   /** The row's stored key, when that much could be read. */
   readonly key?: string | undefined
+  /** The row's watermark, when that much could be read. Null when it has none. */
+  readonly mark?: Mark | null | undefined
 }
 
 export interface RowBatch {
@@ -31,7 +35,13 @@ export interface RowBatch {
 /** Asked before a row is parsed, where the format allows. True leaves the row out of its batch. */
 export type Skip = (identity: Uint8Array, line: number) => boolean
 
-export const locatorOf = (inputName: string, line: number): string => `${inputName}:${line}`
+/** An input of several files has their names between slashes, and counts each one's lines from a multiple of this. */
+export const PART_LINES = 2 ** 36
+
+export const joinedName = (parts: ReadonlyArray<string>): string => parts.map((part) => part.replaceAll("/", "_")).join("/")
+
+export const locatorOf = (inputName: string, line: number): string =>
+  `${inputName.split("/")[Math.floor(line / PART_LINES)]}:${line % PART_LINES}`
 
 export interface Progress {
   readonly rows: number

@@ -1,6 +1,7 @@
 /** What the scheduler queues, and when. Times are milliseconds since 1970. */
 import type { Domain, Source } from "../schema/model.js"
 import type { SettingValues } from "../settings/definition.js"
+import { fullSchedule } from "../sync/cursors.js"
 import { nextFiring } from "./cron.js"
 import type { NewJob } from "./jobs.js"
 
@@ -39,7 +40,11 @@ export const schedulesOf = (
     ...domains.flatMap((domain) => [
       ...domain.model.sources.flatMap((source) => {
         const { schedule, schedule_time_zone } = source.definition
-        return cron(`source_sync ${domain.id} ${source.number}`, schedule, schedule_time_zone, syncJob(domain, source))
+        const name = `source_sync ${domain.id} ${source.number}`
+        return [
+          ...cron(name, schedule, schedule_time_zone, syncJob(domain, source)),
+          ...cron(`${name} full`, fullSchedule(source.definition), schedule_time_zone, syncJob(domain, source, false, true))
+        ]
       }),
       ...cron(`gc ${domain.id}`, gc_schedule, undefined, { type: "gc", domain: domain.name, payload: {} })
     ]),

@@ -20,7 +20,7 @@ const typesAt = ({ requests }) => requests.map(({ body }) => JSON.parse(body).ty
 
 test("each event arrives signed and in order, whatever another receiver does, with a single slot", async () => {
   const own = `whsec_${btoa("x".repeat(24))}`
-  const cli = await project({ "scribe.worker.concurrency": 1, "webhooks.timeout_s": 600 }, {}, { OWN: own })
+  const cli = await project({ "scribe.worker.concurrency": 1, "webhooks.timeout_s": 600, "webhooks.pass_s": 0.5 }, {}, { OWN: own })
   const [hanging, all, failures] = [await newReceiver(() => undefined), await newReceiver(), await newReceiver()]
   const worker = await startWorker(cli)
   await cli.json("webhooks", "add", hanging.url)
@@ -91,7 +91,7 @@ test("a failed delivery is retried under one id, kept from gc, given up, and can
     expect(await cli.json("webhooks", "list")).toMatchObject([
       { state: "active", pending: 0, failed: 1, last_error: "The receiver answered 500." },
       { state: "paused", pending: 3, failed: 0 },
-      { state: "gone" }
+      { state: "gone", pending: 0, failed: 3 }
     ])
   )
   expect([failing, busy, gone].map(({ requests }) => requests.length)).toEqual([2, 1, 1])

@@ -139,6 +139,16 @@ withServer("three workers", () => {
   })
 })
 
+withServer("another program's open transaction", () => {
+  test("holds up only the schedule whose job it has queued", async () => {
+    const cli = await withItems(await newCli("server"), numbered(3), { schedule: "* * * * * *" })
+    await holding(cli.dsn, "SELECT lorebase.enqueue_job('audit_verify')")
+    const worker = await startWorker(cli, QUICK)
+    await eventually(() => expect(worker.log.filter(({ type }) => type === "source_sync").length).toBeGreaterThan(1))
+    expect(worker.said("left for the next tick")).toBe(true)
+  })
+})
+
 withServer("a role that does not own the tables", () => {
   test("leaves indexes to a job, which builds them as database.maintenance_dsn", async () => {
     const cli = await withItems(await newCli("server"), numbered(3))
@@ -149,10 +159,10 @@ withServer("a role that does not own the tables", () => {
     const environment = { LOREBASE__DATABASE__DSN: Object.assign(new URL(cli.dsn), { username: role }).href }
     const limited = cliIn(cli.folder, environment)
     expect(await limited.json("sync", "data", "items")).toMatchObject({ added: 3 })
-    await limited.start(["once"], { LOREBASE__SCRIBE__WORKER__CONCURRENCY: "1" }).result
+    await limited.run("once")
     const failed = await limited.json("jobs", "list", "--status", "failed")
     expect(failed.map(({ result }) => result.error)).toEqual(
-      Array(3).fill(expect.stringContaining("database.maintenance_dsn"))
+      [expect.stringContaining("database.maintenance_dsn")]
     )
     for (const { id } of failed) await limited.json("jobs", "retry", String(id))
     await startWorker(limited, { ...QUICK, "database.maintenance_dsn": cli.dsn })

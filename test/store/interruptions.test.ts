@@ -159,7 +159,7 @@ test("a worker that lost its job cannot commit its run, though it still has the 
   const [job] = (await project.run(queue.exchange([], 1))).claimed
   const { resume } = await pausedRun(project, undefined, { fence: queue.fence(job) })
   await store.sql("UPDATE lorebase.jobs SET claims = claims + 1")
-  expect(await resume()).toMatchObject({ status: "failed", error: expect.stringContaining("no longer has job") })
+  expect(await resume()).toMatchObject({ status: "cancelled" })
   expect([await project.rows(), await project.storedRows()]).toEqual([BEFORE, 2])
 })
 

@@ -1,8 +1,14 @@
 import * as Effect from "effect/Effect"
 import * as Fiber from "effect/Fiber"
+import * as Layer from "effect/Layer"
 import { beforeEach, expect, test, vi } from "vitest"
+import { JobHandlersLive } from "../../layers/jobs/JobHandlersLive.js"
+import { HANDLERS } from "../../layers/jobs/registry.js"
+import { EventsLive, SyncLive } from "../../programs/layers.js"
 import { Database } from "../../services/Database.js"
+import { JobHandlers } from "../../services/JobHandlers.js"
 import { JobQueue } from "../../services/JobQueue.js"
+import { Reviews } from "../../services/Reviews.js"
 import { sourceLock } from "../../services/RunJournal.js"
 import { lines } from "../support/schemas.js"
 import { useStore } from "../support/store.js"
@@ -156,3 +162,41 @@ test("audit_verify names the first broken entry", async () => {
     result: { error: expect.stringContaining(`${domain} is broken: entry 2`) }
   })
 })
+
+test("a worker that is back from an outage gives the others time before it evicts them", async () => {
+  const { queue, run } = await newQueue()
+  await run(queue.heartbeat([]))
+  await store.sql("INSERT INTO lorebase.workers VALUES ('other', 'host', 1, 1, '{}')")
+  await silence("workers")
+  expect(await run(queue.evictStale)).toEqual([])
+  await run(queue.heartbeat([]))
+  expect(await run(queue.evictStale)).toEqual([])
+  await store.sql("UPDATE lorebase.workers SET resumed_at = resumed_at - interval '46 seconds'")
+  expect(await run(queue.evictStale)).toEqual(["other"])
+})
+
+test.each(["source_sync", "store.materialize", "store.branch_delete", "gc"])(
+  "a %s job that its worker has lost changes no row",
+  async (type) => {
+    const { call, claim, enqueue, rows, run, set, storedRows, sync, write } = await newQueue({
+      LOREBASE__STORE__MATERIALIZE__ASYNC_COPY_MIN_ROWS: "0",
+      LOREBASE__STORE__MATERIALIZE__ASYNC_DELETE_MIN_ROWS: "0"
+    })
+    await sync(lines("code,name", "a,1"))
+    for (const branch of ["kept", "gone"]) await call(Reviews, "createBranch", { branch, copy: branch === "kept" })
+    await set("b", { name: "2" }, { branch: "gone" })
+    await call(Reviews, "deleteBranch", { branch: "gone" })
+    write(lines("code,name", "a,2"))
+    await enqueue("source_sync", { source: "feed" })
+    await enqueue("gc")
+    const job = (await claim(4)).find((claimed) => claimed.type === type)
+    const handlers = Layer.provide(JobHandlersLive(HANDLERS), [SyncLive, EventsLive])
+    const stateAfter = async (held) => {
+      await run(Effect.provide(Effect.flatMap(JobHandlers, ({ run }) => run(held)), handlers))
+      return [await rows(), await storedRows(), await storedRows("copies")]
+    }
+    const untouched = [[["a", "1"]], 2, 0]
+    expect(await stateAfter({ ...job, claim: 0 })).toEqual(untouched)
+    expect(await stateAfter(job)).not.toEqual(untouched)
+  }
+)

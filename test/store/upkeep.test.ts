@@ -48,12 +48,12 @@ describe("indexes", () => {
     await sync(numbered(11))
     expect([await nameIndexes(), await work()]).toEqual([[], { succeeded: 1 }])
     const [{ payload }] = await jobs()
-    const again = async () => (await enqueue("store.index", payload), await work(), (await jobs())[0].result.outcome)
-    expect(await again()).toBe("unchanged")
+    const again = async () => (await enqueue("store.index", payload), await work(), (await jobs())[0].result.built)
+    expect(await again()).toBe(0)
     await store.sql("UPDATE pg_index SET indisvalid = false WHERE indexrelid = $1::regclass", [
-      `lorebase.${payload.index}`
+      (await nameIndexes())[0].name
     ])
-    expect([await again(), await nameIndexes()]).toMatchObject(["built", [{ valid: true }]])
+    expect([await again(), await nameIndexes()]).toMatchObject([1, [{ valid: true }]])
   })
 
   test("that the schema gave up before their job ran are not built", async () => {

@@ -30,13 +30,16 @@ const list = Command.make("list", listConfig, ({ json, limit = JOBS_BY_DEFAULT, 
   Effect.gen(function* () {
     const domain = Option.getOrUndefined(filter.domain)
     if (domain !== undefined) yield* (yield* Catalog).domain(domain)
-    const jobs = yield* (yield* JobQueue).list({ ...filter, domain, limit })
+    const jobs = yield* (yield* JobQueue).list({ ...filter, domain, limit, isBrief: !json && filter.type === undefined })
     if (json) return yield* printJson(jobs)
+    const sources = (yield* (yield* Catalog).current).flatMap(({ model }) => model.sources)
+    const named = (key: string, value: unknown) =>
+      (key === "source" && sources.find(({ definition }) => definition.id === value)?.name) || value
     const rows = jobs.map(({ attempts, domain, id, payload, result, run_after, status, type }) => [
       id,
       type,
       domain,
-      JSON.stringify(payload).replace(/^{}$/, ""),
+      JSON.stringify(payload, named).replace(/^{}$/, ""),
       status,
       attempts,
       shortTime(run_after),

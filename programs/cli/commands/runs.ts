@@ -16,6 +16,7 @@ import { print } from "../output.js"
 import { shortTime, table } from "../table.js"
 import { printEdited } from "../views/edited.js"
 import { describeRun, outcomeOf } from "../views/run.js"
+import { retryDeadLetters } from "./sync.js"
 
 const RUNS_BY_DEFAULT = 100
 
@@ -96,4 +97,4 @@ const listDeadLetters = Command.make("list", { domain, source, json }, (options)
   }).pipe(Effect.provide(ExistingStore))
 ).pipe(Command.withDescription("Print the rows of a Source that failed and are not yet fixed."))
 
-export const deadLetters = group("dead-letters", "Read the rows that syncs set aside.", [listDeadLetters])
+export const deadLetters = group("dead-letters", "Read and retry the rows that syncs set aside.", [listDeadLetters, retryDeadLetters])

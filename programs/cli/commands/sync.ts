@@ -2,7 +2,7 @@ import * as Command from "@effect/cli/Command"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { Catalog } from "../../../services/Catalog.js"
-import { Synchronizer } from "../../../services/Synchronizer.js"
+import { Synchronizer, type SyncRequest } from "../../../services/Synchronizer.js"
 import { findSource } from "../../../src/schema/lookup.js"
 import { syncJob } from "../../../src/worker/timetable.js"
 import { ExportLive, SyncLive } from "../../layers.js"
@@ -20,19 +20,17 @@ const config = {
   domain,
   source: argument("SOURCE", "The Source's name or id."),
   dryRun,
-  full: flag("full", "Read the input even when it is the one that last landed."),
+  full: flag("full", "Read everything, past the watermark or the same as last time."),
   enqueue,
   actor,
   json
 }
 
-export const sync = Command.make("sync", config, ({ actor, enqueue, json, ...request }) =>
-  Effect.gen(function* () {
-    if (enqueue) {
-      const domain = yield* (yield* Catalog).domain(request.domain)
-      const job = syncJob(domain, yield* findSource(domain, request.source), request.dryRun, request.full)
-      return yield* printQueued({ ...job, requestedBy: actor }, json)
-    }
+type Options = Omit<SyncRequest, "requestedBy"> & { readonly actor: string; readonly json: boolean }
+
+const Syncing = Layer.provideMerge(Layer.merge(SyncLive, ExportLive), ExistingStore)
+
+const runNow = Effect.fnUntraced(function* ({ actor, json, ...request }: Options) {
     const synchronizer = yield* Synchronizer
     const { failure, report } = yield* progressBar("saving").pipe(
       Effect.flatMap((onProgress) => synchronizer.sync({ ...request, requestedBy: actor, onProgress })),
@@ -53,5 +51,18 @@ export const sync = Command.make("sync", config, ({ actor, enqueue, json, ...req
       const source = yield* findSource(domain, report.source)
       yield* suggestNext("records", "list", request.domain, source.definition.target_kind)
     }
-  }).pipe(Effect.provide(Layer.provideMerge(Layer.merge(SyncLive, ExportLive), ExistingStore)))
+})
+
+export const sync = Command.make("sync", config, ({ enqueue, ...options }) =>
+  Effect.gen(function* () {
+    if (!enqueue) return yield* runNow(options)
+    const domain = yield* (yield* Catalog).domain(options.domain)
+    const job = syncJob(domain, yield* findSource(domain, options.source), options.dryRun, options.full)
+    yield* printQueued({ ...job, requestedBy: options.actor }, options.json)
+  }).pipe(Effect.provide(Syncing))
 ).pipe(Command.withDescription("Bring a Source's changes into its Kind, now."))
+
+// Every run reads the failed rows again: a snapshot with one is never skipped, and a watermark stops short of it.
+export const retryDeadLetters = Command.make("retry", { domain, source: config.source, actor, json }, (options) =>
+  Effect.provide(runNow(options), Syncing)
+).pipe(Command.withDescription("Read the rows that failed again, in a run now."))

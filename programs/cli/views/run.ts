@@ -49,10 +49,12 @@ export const describeRun = (report: RunReport, everyError = false): Array<string
     report.local_edits > report.conflicts &&
       `${counted(report.local_edits - report.conflicts, "local edit")} settled by a rule or an earlier decision.`,
     new_columns.length > 0 &&
-      `New in the file, and not mapped: ${listed(new_columns.map(quoted))}. To keep one, add it to the schema.`,
+      `New in the input, and not mapped: ${listed(new_columns.map(quoted))}. To keep one, add it to the schema.`,
     rows_failed > 0 && `${counted(rows_failed, "row")} failed:`,
     ...errors.map((error) => `  ${describeRowError(error)}`),
     rows_failed > errors.length && `  and ${grouped(rows_failed - errors.length)} more`,
+    report.missing > removed + removals_waiting &&
+      `${counted(report.missing, "Record is", "Records are")} no longer upstream, and kept. To remove such Records, set on_missing: remove.`,
     removals_waiting > 0 &&
       `${counted(removals_waiting, "removal waits", "removals wait")} for a run in which no row fails.`
   ]

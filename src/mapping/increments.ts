@@ -1,0 +1,53 @@
+/** What an incremental Source reads from a row beside its values. */
+import { type Mark, numberMark, timeMark } from "../sync/watermarks.js"
+import { timestampParser } from "../values/dates.js"
+import { Misfit } from "../values/Misfit.js"
+import { type DecimalSeparator, readNumeral } from "../values/numbers.js"
+import type { MappingPlan } from "./plan.js"
+import { type Cells, compileReading } from "./transforms.js"
+
+const NOT_A_WATERMARK = new Misfit(
+  "cannot be a watermark. That has to be a number, a date or a time. For another layout of date, map the column with parse_date"
+)
+
+// Words for nothing are text elsewhere, but here a wrong guess would delete a Record.
+const NOT_SET = /^(?:|false|f|no|n|off|[-+]?0*\.?0*|\\x0*|null|none|nil|n\/?a|\\n|0000-00-00.*|\[\]|\{\})$/i
+
+export const isTombstone = (cell: string): boolean => !NOT_SET.test(cell.trim())
+
+const inUtc = timestampParser()
+
+/** `timeOf` gives a canonical timestamp, or anything else when the text is none. */
+export const readMark = (
+  text: string,
+  separator: DecimalSeparator = ".",
+  timeOf: (text: string) => unknown = inUtc
+): Mark | Misfit | null => {
+  if (text === "") return null
+  if (/^\\x[\da-f]{2,64}$/i.test(text)) return { type: "binary", units: BigInt(`0${text.slice(1)}`), scale: 0 }
+  const numeral = readNumeral(text, separator)
+  if (!(numeral instanceof Misfit)) return numberMark(numeral)
+  // Digits past the microsecond are cut, which can only make a read start earlier.
+  const cut = text.replace(/(:\d\d[.,]\d{6})\d+/, "$1")
+  const time = timeOf(cut)
+  if (typeof time === "string") return timeMark(Date.parse(`${time.slice(0, 23)}Z`), Number(time.slice(23, 26)))
+  // A reading that clocks skip or repeat has no one place in the order. Like an empty one, it is always taken.
+  return typeof inUtc(cut) === "string" || /^-?infinity$/.test(text) ? null : NOT_A_WATERMARK
+}
+
+export const compileMark = (
+  { conventions, watermark }: MappingPlan,
+  positionOf: (column: string) => number
+): ((cells: Cells) => Mark | Misfit | null) => {
+  if (watermark === undefined) return () => null
+  const { column, transforms } = watermark
+  const position = positionOf(column!)
+  const read = compileReading(transforms, { name: "timestamp" }, { column, conventions, positionOf })
+  if (transforms.length === 0) {
+    return (cells) => readMark(cells[position]!.trim(), conventions.decimalSeparator, (text) => read(text, cells))
+  }
+  return (cells) => {
+    const time = read(cells[position]!, cells)
+    return time === null ? null : typeof time === "string" ? readMark(time) : NOT_A_WATERMARK
+  }
+}
