@@ -34,7 +34,9 @@ export class Sources extends Context.Tag("Sources")<
     /** Call it in the transaction that lands the run. */
     readonly saveInput: (id: number, input: LastInput) => Effect.Effect<void, SqlError>
     /** Where an incremental Source's next run starts: after what `main` and its open Proposal have, and what `main` alone has. */
-    readonly cursors: (id: number) => Effect.Effect<{ readonly next: Cursor | null; readonly landed: Cursor | null }, SqlError>
+    readonly cursors: (
+      id: number
+    ) => Effect.Effect<{ readonly next: Cursor | null; readonly landed: Cursor | null }, SqlError>
     /** It stands once no Proposal of the Source is open, or that one merges. Call it in the transaction that ends the run. */
     readonly saveCursor: (id: number, cursor: Cursor | null) => Effect.Effect<void, SqlError>
     /** Notes that a run has read it, and whether `main` got what was read. Call it in the transaction that ends the run. */

@@ -32,7 +32,9 @@ const reshapeKind = Effect.fnUntraced(function* (change: KindChange) {
     hasHistory && (yield* indexes.buildMissing(change.next, change.kind))
   ]
   const detail = "for a worker, or for lorebase-scribe once"
-  const steps: Array<Step> = queued.includes(true) ? [{ action: "queue", subject: `Indexes of ${change.kind.name}`, detail }] : []
+  const steps: Array<Step> = queued.includes(true)
+    ? [{ action: "queue", subject: `Indexes of ${change.kind.name}`, detail }]
+    : []
   return { losses, steps }
 })
 

@@ -92,7 +92,10 @@ const countHeld = (draft: Draft, { blanked, removed }: Omit<Difference, "held">)
   const enough = Math.ceil(most / draft.source.definition.max_removed_fraction) + 1
   return most === 0
     ? Effect.succeed(0)
-    : countOf(draft, `SELECT FROM ${draft.live} c WHERE ${isLastWritten(draft)} LIMIT ${enough < 1e15 ? enough : "ALL"}`)
+    : countOf(
+        draft,
+        `SELECT FROM ${draft.live} c WHERE ${isLastWritten(draft)} LIMIT ${enough < 1e15 ? enough : "ALL"}`
+      )
 }
 
 export const settleIncrement = (

@@ -8,7 +8,8 @@ import { Catalog } from "../../services/Catalog.js"
 import { Onboarding, OnboardingRefused, type OnboardingRequest } from "../../services/Onboarding.js"
 import { Settings } from "../../services/Settings.js"
 import { existingKindTargets, newKindTargets } from "../../src/infer/columnTargets.js"
-import { withAllowedRoot, withKindAndSource } from "../../src/infer/scaffold.js"
+import { isUrl, type Origin } from "../../src/infer/origins.js"
+import { withAllowance, withKindAndSource } from "../../src/infer/scaffold.js"
 import { checkSchema } from "../../src/schema/check.js"
 import { evolve } from "../../src/schema/evolve.js"
 import { planSteps } from "../../src/schema/plan.js"
@@ -29,8 +30,11 @@ const onDisk = <A>(run: () => Promise<A>) =>
 
 const readIfThere = (file: string) => onDisk(async () => (existsSync(file) ? readFile(file, "utf8") : undefined))
 
-const nameFromFile = (file: string): string => {
-  const words = snakeCase(cutToBytes(snakeCase(parse(file).name), MAX_KIND_NAME_BYTES - "file_".length))
+/** After the table, the file without its endings, or for a pattern what stands before it, or else its folder. */
+const nameFor = ({ connection, path, table }: Origin, sheet: string | undefined): string => {
+  const { dir, name } = parse((path ?? connection!).replace(/\.gz$/i, ""))
+  const stem = sheet ?? table?.split(".").at(-1) ?? (snakeCase(name.split(/[*?]/)[0]!) || basename(dir))
+  const words = snakeCase(cutToBytes(snakeCase(stem), MAX_KIND_NAME_BYTES - "file_".length))
   return /^\p{L}/u.test(words) ? words : snakeCase(`file_${words}`)
 }
 
@@ -47,7 +51,12 @@ export const OnboardingLive: Layer.Layer<Onboarding, never, Catalog | Settings> 
     const { file: settingsFile, folder } = yield* Settings
 
     const add = Effect.fn("Onboarding.add")(function* (request: OnboardingRequest) {
-      const { actor, domain = DEFAULT_DOMAIN, file, profile } = request
+      const { actor, allowances, domain = DEFAULT_DOMAIN, profile } = request
+      const placed = (start: string, path: string | undefined) =>
+        path === undefined || isUrl(path) ? path : pathFrom(folder, resolve(start, path))
+      const origin = { ...request.origin, path: placed(".", request.origin.path) }
+      const { records_path, sheet } = profile.format
+      const ownName = nameFor(origin, sheet)
       if (!isDottedName(domain)) {
         return yield* refuse(`${quoted(domain)} cannot name a Domain. Use letters, digits, dots, - and _.`)
       }
@@ -69,14 +78,14 @@ export const OnboardingLive: Layer.Layer<Onboarding, never, Catalog | Settings> 
 
       const [twinName, twin] =
         Object.entries(existing?.sources ?? {}).find(
-          ([name, { path, target_kind }]) =>
-            path !== undefined &&
-            resolve(folder, path) === file &&
+          ([name, { path, target_kind, ...other }]) =>
+            JSON.stringify([placed(folder, path), other.connection, other.table, other.sheet, other.records_path]) ===
+              JSON.stringify([origin.path, origin.connection, origin.table, sheet, records_path]) &&
             (request.source ?? name) === name &&
             (request.kind ?? target_kind) === target_kind
         ) ?? []
-      const kind = request.kind ?? twin?.target_kind ?? pascalCase(nameFromFile(file))
-      const source = request.source ?? twinName ?? nameFromFile(file)
+      const kind = request.kind ?? twin?.target_kind ?? pascalCase(ownName)
+      const source = request.source ?? twinName ?? ownName
       if (existing !== undefined && twin === undefined) {
         if (own(existing.kinds, kind) && request.kind === undefined) {
           return yield* refuse(
@@ -97,7 +106,7 @@ export const OnboardingLive: Layer.Layer<Onboarding, never, Catalog | Settings> 
           : existingKind === undefined
             ? newKindTargets(profile)
             : yield* Effect.mapError(existingKindTargets(existingKind, profile, request.map), refuse)
-      const names = { domain, kind, source, path: pathFrom(folder, file) }
+      const names = { domain, kind, source, origin }
       const schema = yield* checkSchema(
         label,
         targets === undefined
@@ -111,10 +120,12 @@ export const OnboardingLive: Layer.Layer<Onboarding, never, Catalog | Settings> 
       yield* onDisk(async () => {
         await mkdir(dirname(settingsFile), { recursive: true })
         await writeFile(schemaFile, schema.text)
-        await writeFile(
-          settingsFile,
-          withAllowedRoot(settingsText, pathFrom(await realpath(folder), await realpath(file)))
-        )
+        const realFolder = await realpath(folder)
+        const movable = allowances.map(({ entry, list }) => ({
+          list,
+          entry: list.includes("allowed_roots") ? pathFrom(realFolder, entry) || "." : entry
+        }))
+        await writeFile(settingsFile, movable.reduce(withAllowance, settingsText))
       })
       return { domain, kind, source, schemaFile, targets }
     })

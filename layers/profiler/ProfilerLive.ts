@@ -6,8 +6,9 @@ import { type SourceInput, SourceReader, SourceUnreadable } from "../../services
 import { looksLikeValue } from "../../src/csv/headerSearch.js"
 import { TOTALS_ROW } from "../../src/csv/rows.js"
 import { ColumnEvidence } from "../../src/infer/ColumnEvidence.js"
-import { inferColumn, inferSeparator } from "../../src/infer/columnTypes.js"
+import { inferColumn, inferSeparator, inferTypedColumn } from "../../src/infer/columnTypes.js"
 import { isNamedLikeCode, type Key, keyCandidates, keyText } from "../../src/infer/keyCandidates.js"
+import { isSqlType, takesKey } from "../../src/schema/sourceTypes.js"
 import { RepeatFinder } from "../../src/sync/RepeatFinder.js"
 import { locatorOf, type RowBatch, type RowError } from "../../src/sync/rows.js"
 import { counted, quoted } from "../../src/text/phrases.js"
@@ -60,7 +61,8 @@ export const ProfilerLive: Layer.Layer<Profiler, never, SourceReader> = Layer.ef
   Effect.map(SourceReader, (reader) => ({
     profile: Effect.fn("Profiler.profile")(function* ({ key: keyOption, onProgress, source }: ProfileRequest) {
       const input = yield* reader.open({ source })
-      const chosen = keyOption === undefined ? undefined : yield* namedKey(input, keyOption)
+      const declared = input.key?.length ? input.key.map((column) => input.columns.indexOf(column)) : undefined
+      const chosen = keyOption === undefined ? declared : yield* namedKey(input, keyOption)
       const surveyed = yield* survey(input, chosen ?? [0], onProgress)
       const { evidence, firstMalformed, malformed, rows, totals } = surveyed
       const problem = firstMalformed && `${locatorOf(input.name, firstMalformed.line)}: ${firstMalformed.message}.`
@@ -70,12 +72,15 @@ export const ProfilerLive: Layer.Layer<Profiler, never, SourceReader> = Layer.ef
         })
       }
 
-      const separator = source.decimal_separator ?? inferSeparator(evidence)
-      const inferred = evidence.map((column) => inferColumn(column, separator))
+      const isText = source.type === "csv"
+      const separator = isText ? (source.decimal_separator ?? inferSeparator(evidence)) : undefined
+      const inferred = evidence.map((column) =>
+        isText ? inferColumn(column, separator) : inferTypedColumn(column, input.types?.get(column.name))
+      )
       const key = chosen ?? (yield* findKey(surveyed, keyCandidates(evidence, inferred)))
       const clashes = chosen === undefined ? 0 : surveyed.checked.clashes
       const passedOver = chosen === undefined && !key.includes(0) && isNamedLikeCode(input.columns[0]!)
-      const headerValue = input.columns.find(looksLikeValue)
+      const headerValue = takesKey(source.type, "totals_rows") ? input.columns.find(looksLikeValue) : undefined
       const notes = [
         headerValue &&
           `The header has ${quoted(headerValue)}, which looks like a value. If the file has no header, add one and start again.`,
@@ -87,13 +92,14 @@ export const ProfilerLive: Layer.Layer<Profiler, never, SourceReader> = Layer.ef
         passedOver &&
           `The column ${quoted(input.columns[0]!)} is not the key, since it is empty or repeats in some rows. To use it anyway, give --key.`
       ]
-      const { delimiter, encoding, time_zone } = source
+      const { delimiter, encoding, flatten_separator, header_row, records_path, sheet, time_zone } = source
       return {
         description: input.description,
         rows,
         // As numbers, the sections 1.1 and 1.10 would be one key.
         columns: inferred.map((column, position) =>
-          key.includes(position) && ["decimal", "float"].includes(column.type.name)
+          key.includes(position) &&
+          (column.type.name === "float" || (column.type.name === "decimal" && !isSqlType(source.type)))
             ? { ...column, type: { name: "string" as const } }
             : column
         ),
@@ -103,6 +109,10 @@ export const ProfilerLive: Layer.Layer<Profiler, never, SourceReader> = Layer.ef
           delimiter,
           decimal_separator: separator,
           time_zone,
+          sheet,
+          header_row,
+          records_path,
+          flatten_separator,
           totals_rows: totals && ("skip" as const)
         },
         notes: notes.filter((note) => typeof note === "string")

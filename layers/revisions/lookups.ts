@@ -6,7 +6,10 @@ import type { DomainRef } from "../../src/schema/model.js"
 import { quoted } from "../../src/text/phrases.js"
 import { timestampParser } from "../../src/values/dates.js"
 
-type Lookups = Omit<typeof Revisions.Service, "lockDomain" | "open" | "pin" | "split" | "renameInput" | "propose" | "land" | "discard">
+type Lookups = Omit<
+  typeof Revisions.Service,
+  "lockDomain" | "open" | "pin" | "split" | "renameInput" | "propose" | "land" | "discard"
+>
 
 export const revisionLookups = (sql: SqlClient): Lookups => {
   const newestLanding = (domain: DomainRef) =>

@@ -10,7 +10,12 @@ export const SourcesLive: Layer.Layer<Sources, never, SqlClient> = Layer.effect(
   Sources,
   Effect.map(SqlClient, (sql) => ({
     register: ({ id, model }) => {
-      const wanted = model.sources.map(({ definition, name, number }) => ({ number, name, type: definition.type, watched: definition.stale_after !== undefined }))
+      const wanted = model.sources.map(({ definition, name, number }) => ({
+        number,
+        name,
+        type: definition.type,
+        watched: definition.stale_after !== undefined
+      }))
       return Effect.asVoid(sql`
         WITH
           wanted AS (SELECT * FROM json_to_recordset(${JSON.stringify(wanted)}) AS (number integer, name text, type text, watched boolean)),

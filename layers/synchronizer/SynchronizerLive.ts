@@ -78,7 +78,9 @@ const sync = Effect.fn("scribe.source_sync")(function* (request: SyncRequest) {
   const plan = planMapping(kind, source)
   const { landed, next } = yield* (yield* Sources).cursors(id)
   const from =
-    plan.isIncremental && !request.full ? resumable(next, source.definition, plan, yield* Clock.currentTimeMillis) : undefined
+    plan.isIncremental && !request.full
+      ? resumable(next, source.definition, plan, yield* Clock.currentTimeMillis)
+      : undefined
 
   const tally = new Tally((yield* Settings).scribe.sources.max_row_errors)
   const failure = (error: string): Ending => ({ status: "failed", error, result: tally.result() })

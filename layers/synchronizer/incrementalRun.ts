@@ -45,7 +45,9 @@ export const runIncrement = Effect.fnUntraced(function* (running: Running, { fro
 
   const wanted = parts && unread(parts, from)
   if (wanted?.length === 0) return yield* succeed(running, {})
-  const only = wanted ? undefined : yield* reader.open({ ...request, since: floor && sinceOf(floor, definition.time_zone) })
+  const only = wanted
+    ? undefined
+    : yield* reader.open({ ...request, since: floor && sinceOf(floor, definition.time_zone) })
   const name = joinedName(wanted?.map(({ name }) => name) ?? [only!.name])
   const rowsOf = (input: SourceInput, batches: ReturnType<SourceInput["rows"]>) => {
     tally.watch(name, input, knownColumns)
@@ -67,7 +69,10 @@ export const runIncrement = Effect.fnUntraced(function* (running: Running, { fro
 
   // A file may hold only the latest changes, so even when all of it is read, it does not replace what waits for review.
   const increment = { isWhole: from === undefined, keepsProposed: from !== undefined || isFile }
-  const staged = yield* (yield* CommitPipeline).stage({ ...running, input: { name, layout: "" }, increment }, () => batches)
+  const staged = yield* (yield* CommitPipeline).stage(
+    { ...running, input: { name, layout: "" }, increment },
+    () => batches
+  )
   if (highWater.isMixed) {
     return yield* new SourceUnreadable({
       message: `The watermarks in ${quoted(definition.watermark_column!)} are not all of one type. Write them all as numbers or all as times, and sync with --full.`

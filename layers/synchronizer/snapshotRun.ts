@@ -37,11 +37,14 @@ export const runSnapshot = Effect.fnUntraced(function* (running: Running) {
   const fingerprint = run.dryRun ? null : yield* Fiber.join(fingerprinting)
   yield* conclude(running, staged, ({ merge }) =>
     // It may have been incremental before, and may be so again.
-    Effect.zipRight(sources.saveCursor(run.source.id, null), sources.saveInput(run.source.id, {
-      columns: input.columns,
-      rows: tally.rowsRead,
-      size: input.size ?? null,
-      fingerprint: (merge === "merged" || merge === "none") && tally.rowsFailed === 0 ? fingerprint : null
-    }))
+    Effect.zipRight(
+      sources.saveCursor(run.source.id, null),
+      sources.saveInput(run.source.id, {
+        columns: input.columns,
+        rows: tally.rowsRead,
+        size: input.size ?? null,
+        fingerprint: (merge === "merged" || merge === "none") && tally.rowsFailed === 0 ? fingerprint : null
+      })
+    )
   )
 }, Effect.scoped)

@@ -1,12 +1,12 @@
 import { snakeCase } from "../text/names.js"
 import { quoted } from "../text/phrases.js"
 import type { DecimalSeparator } from "../values/numbers.js"
-import type { ScalarType } from "../values/types.js"
+import type { ArrayType, ScalarType } from "../values/types.js"
 import type { ColumnEvidence } from "./ColumnEvidence.js"
 
 export interface InferredColumn {
   readonly name: string
-  readonly type: ScalarType
+  readonly type: ScalarType | ArrayType
   readonly dateFormat?: string
   /** What was ambiguous about it, and how to choose otherwise. */
   readonly doubt?: string
@@ -31,6 +31,19 @@ export const inferSeparator = (columns: ReadonlyArray<ColumnEvidence>): DecimalS
   return columns.some(({ withPoint }) => withPoint.type() !== undefined && withPoint.withThousandsMarks > 0)
     ? "."
     : undefined
+}
+
+/** For an input with numbers of its own, which has no `decimal_separator`: a number with marks in it is text there. */
+export const inferTypedColumn = (
+  column: ColumnEvidence,
+  declared: InferredColumn["type"] | undefined
+): InferredColumn => {
+  const { name, withPoint } = column
+  if (declared !== undefined) return { name, type: declared }
+  const { dateFormat, doubt, type } = inferColumn(column, undefined)
+  const isNumber = ["integer", "decimal", "float"].includes(type.name)
+  if (isNumber && withPoint.withThousandsMarks > 0) return { name, type: { name: "string" } }
+  return { name, type, dateFormat, doubt: doubt?.includes("decimal") ? undefined : doubt }
 }
 
 /** The most specific type that loses nothing of any cell. */

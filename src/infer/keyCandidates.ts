@@ -25,7 +25,10 @@ export const keyCandidates = (
   columns: ReadonlyArray<InferredColumn>
 ): Array<Key> => {
   const usable = [...evidence.keys()].filter(
-    (at) => evidence[at]!.empty === 0 && evidence[at]!.longest * 3 <= MAX_INDEXED_BYTES
+    (at) =>
+      evidence[at]!.empty === 0 &&
+      !["json", "array", "duration"].includes(columns[at]!.type.name) &&
+      evidence[at]!.longest * 3 <= MAX_INDEXED_BYTES
   )
   const ofType = (...names: ReadonlyArray<string>) => usable.filter((at) => names.includes(columns[at]!.type.name))
   const singly = (positions: Key): Array<Key> => positions.map((at) => [at])

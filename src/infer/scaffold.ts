@@ -1,18 +1,20 @@
 /** Writes what `init` found into the text of a schema file and a settings file, and leaves the rest of them as it is. */
+import { hasProperty } from "effect/Predicate"
 import { Document, isCollection, isMap, isSeq, parseDocument, visit } from "yaml"
 import { MAX_NAME_BYTES } from "../schema/rules.js"
 import { cutToBytes, snakeCase } from "../text/names.js"
 import { formatType } from "../values/types.js"
 import { AS_TYPED } from "../yaml/file.js"
 import type { ColumnTarget } from "./columnTargets.js"
+import type { Allowance, Origin } from "./origins.js"
 import type { Profile } from "./profile.js"
 
 export interface Names {
   readonly domain: string
   readonly kind: string
   readonly source: string
-  /** From the settings file's folder. */
-  readonly path: string
+  /** Its path starts at the settings file's folder. */
+  readonly origin: Origin
 }
 
 const PRINTING = { lineWidth: 0, flowCollectionPadding: false }
@@ -73,8 +75,7 @@ export const withKindAndSource = (
   }
   const source = {
     id: newId("src"),
-    type: "csv",
-    path: names.path,
+    ...names.origin,
     ...format,
     target_kind: names.kind,
     key_mapping: keyFields.map(({ name }) => name),
@@ -103,12 +104,14 @@ export const withKindAndSource = (
   return document.toString(PRINTING)
 }
 
-export const withAllowedRoot = (text: string, root: string): string => {
-  const path = ["scribe", "sources", "csv", "allowed_roots"]
+export const withAllowance = (text: string, { entry, list }: Allowance): string => {
+  const path = ["scribe", "sources", ...list]
   const document = parseDocument(text, AS_TYPED)
-  const roots = document.getIn(path)
-  if (!isSeq(roots)) setWithin(document, path, nodeOf([root], 0))
-  else if (roots.toJSON().includes(root)) return text
-  else roots.add(nodeOf(root, 0))
+  const entries = document.getIn(path)
+  // A connection that is bound to Domains or an origin stays so.
+  const isListed = (other: unknown) => other === entry || (hasProperty(other, "reference") && other.reference === entry)
+  if (!isSeq(entries)) setWithin(document, path, nodeOf([entry], 0))
+  else if (entries.toJSON().some(isListed)) return text
+  else entries.add(nodeOf(entry, 0))
   return document.toString(PRINTING)
 }

@@ -100,7 +100,14 @@ export const compileMapping = (
     }
     if ("message" in mapped) return { ...mapped, mark }
     const { identity, key, line, values } = mapped
-    return { line, identity, key, values: dead ? Array.from(values, (value) => value ?? null) : values, mark, isDead: dead }
+    return {
+      line,
+      identity,
+      key,
+      values: dead ? Array.from(values, (value) => value ?? null) : values,
+      mark,
+      isDead: dead
+    }
   }
 
   return (sourceRows) => {

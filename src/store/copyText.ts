@@ -16,9 +16,16 @@ const escaped = (text: string): string => text.replace(/[\\\t\n\r]/g, "\\$&")
 
 /** The columns of `live` that `copyEncoder` writes, in its order. */
 export const copyColumns = (plan: MappingPlan): string =>
-  ["rev", "branch", "source", "digest", "locator", "key", ...(plan.isIncremental ? ["dead", "mark"] : []), ...plan.fields.map(({ attribute }) => attribute.column)].join(
-    ", "
-  )
+  [
+    "rev",
+    "branch",
+    "source",
+    "digest",
+    "locator",
+    "key",
+    ...(plan.isIncremental ? ["dead", "mark"] : []),
+    ...plan.fields.map(({ attribute }) => attribute.column)
+  ].join(", ")
 
 /** Writes a tab and the text, escaped for COPY, as UTF-8. A loop beats `Buffer.write` on short cells, by its call's cost. */
 const writeCell = (bytes: Buffer, at: number, text: string): number => {

@@ -38,7 +38,8 @@ export type Skip = (identity: Uint8Array, line: number) => boolean
 /** An input of several files has their names between slashes, and counts each one's lines from a multiple of this. */
 export const PART_LINES = 2 ** 36
 
-export const joinedName = (parts: ReadonlyArray<string>): string => parts.map((part) => part.replaceAll("/", "_")).join("/")
+export const joinedName = (parts: ReadonlyArray<string>): string =>
+  parts.map((part) => part.replaceAll("/", "_")).join("/")
 
 export const locatorOf = (inputName: string, line: number): string =>
   `${inputName.split("/")[Math.floor(line / PART_LINES)]}:${line % PART_LINES}`

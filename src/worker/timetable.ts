@@ -43,7 +43,12 @@ export const schedulesOf = (
         const name = `source_sync ${domain.id} ${source.number}`
         return [
           ...cron(name, schedule, schedule_time_zone, syncJob(domain, source)),
-          ...cron(`${name} full`, fullSchedule(source.definition), schedule_time_zone, syncJob(domain, source, false, true))
+          ...cron(
+            `${name} full`,
+            fullSchedule(source.definition),
+            schedule_time_zone,
+            syncJob(domain, source, false, true)
+          )
         ]
       }),
       ...cron(`gc ${domain.id}`, gc_schedule, undefined, { type: "gc", domain: domain.name, payload: {} })

@@ -20,7 +20,11 @@ const typesAt = ({ requests }) => requests.map(({ body }) => JSON.parse(body).ty
 
 test("each event arrives signed and in order, whatever another receiver does, with a single slot", async () => {
   const own = `whsec_${btoa("x".repeat(24))}`
-  const cli = await project({ "scribe.worker.concurrency": 1, "webhooks.timeout_s": 600, "webhooks.pass_s": 0.5 }, {}, { OWN: own })
+  const cli = await project(
+    { "scribe.worker.concurrency": 1, "webhooks.timeout_s": 600, "webhooks.pass_s": 0.5 },
+    {},
+    { OWN: own }
+  )
   const [hanging, all, failures] = [await newReceiver(() => undefined), await newReceiver(), await newReceiver()]
   const worker = await startWorker(cli)
   await cli.json("webhooks", "add", hanging.url)

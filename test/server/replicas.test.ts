@@ -161,9 +161,7 @@ withServer("a role that does not own the tables", () => {
     expect(await limited.json("sync", "data", "items")).toMatchObject({ added: 3 })
     await limited.run("once")
     const failed = await limited.json("jobs", "list", "--status", "failed")
-    expect(failed.map(({ result }) => result.error)).toEqual(
-      [expect.stringContaining("database.maintenance_dsn")]
-    )
+    expect(failed.map(({ result }) => result.error)).toEqual([expect.stringContaining("database.maintenance_dsn")])
     for (const { id } of failed) await limited.json("jobs", "retry", String(id))
     await startWorker(limited, { ...QUICK, "database.maintenance_dsn": cli.dsn })
     await eventually(async () =>

@@ -44,7 +44,9 @@ test("only a tombstone that is set deletes, whatever else its row holds", async 
   const { state, sync } = await incremental()
   const marks = ["", "false", "0", "0.0", "N", "NULL", "0000-00-00 00:00:00", "true", "1", "2024-01-01"]
   await sync(file(...marks.map((_, row) => `${row},1,1,`)))
-  const report = await sync(file(...marks.map((mark, row) => `${row},${row > 6 ? "junk" : 1},2,${mark}`), "never,,2,true"))
+  const report = await sync(
+    file(...marks.map((mark, row) => `${row},${row > 6 ? "junk" : 1},2,${mark}`), "never,,2,true")
+  )
   expect(report).toMatchObject({ removed: 3, added: 0, rows_failed: 0 })
   expect(await state()).toBe("0=1 1=1 2=1 3=1 4=1 5=1 6=1")
 })
@@ -69,10 +71,16 @@ test("tombstones for much of the Kind are held, and so are Records that a full r
   const rows = (count, rest) => Array.from({ length: count }, (_, row) => `k${row},1,${rest}`)
   await sync(file(...rows(50, "1,")))
   const held = await sync(file(...rows(11, "2,yes")))
-  expect(held).toMatchObject({ merge_blocked: "mass_removal", merge_blocked_detail: expect.stringContaining("50 Records") })
+  expect(held).toMatchObject({
+    merge_blocked: "mass_removal",
+    merge_blocked_detail: expect.stringContaining("50 Records")
+  })
   expect(await sync(file("new,1,3,"))).toMatchObject({ merge_blocked: "mass_removal", added: 1, removed: 11 })
   await close(held.proposal)
-  expect(await sync(file(...rows(30, "1,")), { full: true })).toMatchObject({ merge_blocked: "mass_removal", missing: 20 })
+  expect(await sync(file(...rows(30, "1,")), { full: true })).toMatchObject({
+    merge_blocked: "mass_removal",
+    missing: 20
+  })
   await close(held.proposal + 1)
   expect(await sync(file(...rows(45, "1,")), { full: true })).toMatchObject({ merge: "merged", removed: 5 })
   expect((await state()).split(" ")).toHaveLength(45)
@@ -105,13 +113,17 @@ test("a changed mapping forces a full read, as does a firing of full_schedule", 
   expect([await modeOf(), await modeOf()]).toEqual(["full", "incremental"])
   await apply({ ...ITEM, at: "integer" }, { source: keys })
   expect([await modeOf(), await modeOf()]).toEqual(["full", "incremental"])
-  await store.sql(`UPDATE lorebase.sources SET incremental_cursor = incremental_cursor || '{"read_whole_at": "2020-01-01T00:00:00Z"}'`)
+  await store.sql(
+    `UPDATE lorebase.sources SET incremental_cursor = incremental_cursor || '{"read_whole_at": "2020-01-01T00:00:00Z"}'`
+  )
   expect([await modeOf(), await modeOf()]).toEqual(["full", "incremental"])
 })
 
 test("a watermark that is no number or time fails its row, and two types fail the run", async () => {
   const { sync } = await incremental()
-  expect((await sync(file("a,1,soon,", "b,1,1,"))).row_errors).toMatchObject([{ column: "at", message: expect.stringContaining("a number, a date") }])
+  expect((await sync(file("a,1,soon,", "b,1,1,"))).row_errors).toMatchObject([
+    { column: "at", message: expect.stringContaining("a number, a date") }
+  ])
   expect((await sync(file("a,1,2024-01-01,", "b,1,1,"))).error).toContain("not all of one type")
 })
 
@@ -126,7 +138,11 @@ test("with stale_after each Record that a run reads is noted, changed or not", a
 })
 
 test("a pattern's new matches are read in order, once, and each value names its own file", async () => {
-  const { blame, domain, folder, merge, state, sync } = await incremental({ path: "drop*.csv", watermark_column: undefined, ...REVIEWED })
+  const { blame, domain, folder, merge, state, sync } = await incremental({
+    path: "drop*.csv",
+    watermark_column: undefined,
+    ...REVIEWED
+  })
   const drop = (number, ...rows) => writeFileSync(join(folder, `drop${number}.csv`), file(...rows))
   drop(9, "a,9,,", "b,9,,")
   drop(10, "c,10,,", "a,10,,")
@@ -138,13 +154,23 @@ test("a pattern's new matches are read in order, once, and each value names its 
   expect([rows_read, await state(), (await sync()).rows_read]).toEqual([1, "a=10 b=9 c=10 d=11", 0])
   const locators = ["drop10.csv:3", "drop9.csv:3", "drop10.csv:2", "drop11.csv:2"]
   expect(await Promise.all([..."abcd"].map(async (key) => (await blame(key))[1].lineage.locator))).toEqual(locators)
-  expect((await store.sql(`SELECT _locator FROM ${domain}.item_history ORDER BY code`)).flatMap(Object.values)).toEqual(locators)
+  expect((await store.sql(`SELECT _locator FROM ${domain}.item_history ORDER BY code`)).flatMap(Object.values)).toEqual(
+    locators
+  )
 })
 
 test("after any changes, failures and reviews, the Kind ends up equal to the table", async () => {
   const key = fc.constantFrom(..."abcd")
   const step = fc.oneof(
-    { weight: 5, arbitrary: fc.record({ key, size: fc.constantFrom(1, 2, "x"), gone: fc.constantFrom("", "", "yes"), tie: fc.boolean() }) },
+    {
+      weight: 5,
+      arbitrary: fc.record({
+        key,
+        size: fc.constantFrom(1, 2, "x"),
+        gone: fc.constantFrom("", "", "yes"),
+        tie: fc.boolean()
+      })
+    },
     { weight: 4, arbitrary: fc.constantFrom("sync", "sync", "sync", "merge", "close") }
   )
   await fc.assert(
@@ -154,8 +180,11 @@ test("after any changes, failures and reviews, the Kind ends up equal to the tab
       let [clock, open] = [1, null]
       const act = async (action) => {
         if (action === "sync") {
-          const report = await project.sync(file(...Array.from(table, ([key, { at, gone, size }]) => `${key},${size},${at},${gone}`)))
-          if (report.status === "succeeded" && (report.proposal !== null || report.rows_failed === 0)) open = report.proposal
+          const report = await project.sync(
+            file(...Array.from(table, ([key, { at, gone, size }]) => `${key},${size},${at},${gone}`))
+          )
+          if (report.status === "succeeded" && (report.proposal !== null || report.rows_failed === 0))
+            open = report.proposal
         } else if (open !== null) open = (await project[action](open), null)
       }
       for (const next of steps) {

@@ -192,7 +192,12 @@ test.each(["source_sync", "store.materialize", "store.branch_delete", "gc"])(
     const job = (await claim(4)).find((claimed) => claimed.type === type)
     const handlers = Layer.provide(JobHandlersLive(HANDLERS), [SyncLive, EventsLive])
     const stateAfter = async (held) => {
-      await run(Effect.provide(Effect.flatMap(JobHandlers, ({ run }) => run(held)), handlers))
+      await run(
+        Effect.provide(
+          Effect.flatMap(JobHandlers, ({ run }) => run(held)),
+          handlers
+        )
+      )
       return [await rows(), await storedRows(), await storedRows("copies")]
     }
     const untouched = [[["a", "1"]], 2, 0]

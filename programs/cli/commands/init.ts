@@ -1,25 +1,42 @@
+import * as Args from "@effect/cli/Args"
 import * as Command from "@effect/cli/Command"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
-import { relative, resolve } from "node:path"
+import * as Option from "effect/Option"
+import * as Struct from "effect/Struct"
+import { relative } from "node:path"
 import { OnboardingLive } from "../../../layers/onboarding/OnboardingLive.js"
 import { ProfilerLive } from "../../../layers/profiler/ProfilerLive.js"
 import { type Onboarded, Onboarding } from "../../../services/Onboarding.js"
 import { Profiler } from "../../../services/Profiler.js"
+import { isUrl } from "../../../src/infer/origins.js"
 import type { Profile } from "../../../src/infer/profile.js"
 import { FileFormat } from "../../../src/schema/sourceDefinition.js"
+import { FILE_SECTIONS, isSqlType, type SourceType, takesKey } from "../../../src/schema/sourceTypes.js"
+import { SecretReference } from "../../../src/settings/secretReference.js"
 import { counted } from "../../../src/text/phrases.js"
 import { formatType } from "../../../src/values/types.js"
+import { oneOf, wholeNumber } from "../../../src/yaml/scalars.js"
 import { NewOrExistingStore, processSettings } from "../environment.js"
+import { UsageError } from "../failure.js"
 import { printJson } from "../json.js"
-import { readerOf } from "../namedFile.js"
+import { namedInput, readerOf } from "../namedInput.js"
 import { actor, argument, assignments, json, optional, optionalText } from "../options.js"
 import { print, suggestNext } from "../output.js"
 import { progressBar } from "../progressBar.js"
 import { table } from "../table.js"
 
 const config = {
-  file: argument("FILE", "A CSV file."),
+  file: Args.optional(
+    argument("FILE", "A CSV, JSON, JSON Lines, Parquet or xlsx file, a pattern in quotes, or a CSV file's URL.")
+  ),
+  connection: optional("connection", "In place of FILE: a reference to it, or to a database's URL.", SecretReference),
+  table: optionalText("table", "The database's table."),
+  type: optional(
+    "type",
+    "csv, json, jsonl, parquet or xlsx. By default from the file's name.",
+    oneOf(...Struct.keys(FILE_SECTIONS))
+  ),
   names: {
     domain: optionalText("domain", "The Domain to add to. By default data."),
     kind: optionalText("kind", "The Kind, new or not. By default the file's name."),
@@ -39,6 +56,10 @@ const config = {
       "When the file's numbers are ambiguous.",
       FileFormat.fields.decimal_separator.from
     ),
+    sheet: optionalText("sheet", "A workbook's sheet. By default the first."),
+    header_row: optional("header-row", "The number of a workbook's row that names the columns.", wholeNumber(1)),
+    records_path: optionalText("records-path", "Where a JSON document has its array of records, such as data.items."),
+    flatten_separator: optionalText("flatten-separator", "Makes columns of nested objects, named with this."),
     time_zone: optional("time-zone", "The zone of times without one. By default UTC.", FileFormat.fields.time_zone.from)
   },
   actor,
@@ -76,19 +97,40 @@ const describe = (
   `Wrote ${relative(".", schemaFile)} and applied it.`
 ]
 
-export const init = Command.make("init", config, ({ actor, file, format, json, key, names }) =>
+const misuse = (type: SourceType, options: Record<string, unknown>): string | undefined => {
+  const misplaced = Object.keys(options).find(
+    (key) => options[key] !== undefined && key !== "time_zone" && !takesKey(type, key)
+  )
+  if (misplaced !== undefined) return `--${misplaced.replaceAll("_", "-")} does not apply to a ${type} Source.`
+  return isSqlType(type) && options.table === undefined ? "Name the database's table with --table." : undefined
+}
+
+export const init = Command.make("init", config, ({ actor, connection, format, json, key, names, table, ...given }) =>
   Effect.gen(function* () {
+    const path = Option.getOrUndefined(given.file)
+    if ((path === undefined) === (connection === undefined)) {
+      return yield* new UsageError({ message: "Give either FILE, or --connection with a secret reference." })
+    }
+    // A URL with a credential must not get into the schema and its history.
+    if (path !== undefined && isUrl(path) && !/^https?:\/\/[^@?]*$/i.test(path)) {
+      return yield* new UsageError({
+        message:
+          "Put a database's URL, or one with a password or a query, in a variable, and give --connection secret://env/NAME."
+      })
+    }
+    const named = yield* namedInput({ path, connection }, given.type)
+    const message = misuse(named.source.type, { ...format, table })
+    if (message !== undefined) return yield* new UsageError({ message })
+
+    const file = table ?? path ?? connection!
+    const origin = { ...named.source, table }
     const profile = yield* Effect.gen(function* () {
       const onProgress = yield* progressBar("checking the key")
-      return yield* (yield* Profiler).profile({
-        source: { type: "csv", path: file, exact_text: false, ...format },
-        key,
-        onProgress
-      })
-    }).pipe(Effect.scoped, Effect.provide(Layer.provide(ProfilerLive, readerOf(file))))
+      return yield* (yield* Profiler).profile({ source: { ...origin, exact_text: false, ...format }, key, onProgress })
+    }).pipe(Effect.scoped, Effect.provide(Layer.provide(ProfilerLive, readerOf(named))))
 
     const added = yield* Effect.flatMap(Onboarding, ({ add }) =>
-      add({ ...names, file: resolve(file), profile, actor })
+      add({ ...names, origin, allowances: named.allowances, profile, actor })
     ).pipe(Effect.provide(Layer.provide(OnboardingLive, NewOrExistingStore)))
     const { domain, kind, schemaFile, source, targets } = added
     const isNew = targets !== undefined
@@ -107,4 +149,4 @@ export const init = Command.make("init", config, ({ actor, file, format, json, k
     )
     yield* suggestNext("sync", domain, source)
   }).pipe(Effect.provide(processSettings(true)))
-).pipe(Command.withDescription("Make a CSV file a Source, with inferred types and key."))
+).pipe(Command.withDescription("Make a file or a table a Source, with inferred types and key."))

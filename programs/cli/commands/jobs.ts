@@ -30,7 +30,12 @@ const list = Command.make("list", listConfig, ({ json, limit = JOBS_BY_DEFAULT, 
   Effect.gen(function* () {
     const domain = Option.getOrUndefined(filter.domain)
     if (domain !== undefined) yield* (yield* Catalog).domain(domain)
-    const jobs = yield* (yield* JobQueue).list({ ...filter, domain, limit, isBrief: !json && filter.type === undefined })
+    const jobs = yield* (yield* JobQueue).list({
+      ...filter,
+      domain,
+      limit,
+      isBrief: !json && filter.type === undefined
+    })
     if (json) return yield* printJson(jobs)
     const sources = (yield* (yield* Catalog).current).flatMap(({ model }) => model.sources)
     const named = (key: string, value: unknown) =>

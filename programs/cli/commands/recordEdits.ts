@@ -1,11 +1,12 @@
 import * as Args from "@effect/cli/Args"
 import * as Command from "@effect/cli/Command"
+import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { Corrections } from "../../../services/Corrections.js"
 import { SourceReader } from "../../../services/SourceReader.js"
 import { ExistingStore } from "../environment.js"
-import { readerOf } from "../namedFile.js"
+import { namedInput, readerOf } from "../namedInput.js"
 import { actor, argument, assignmentArguments, branch, domain, dryRun, json, key, kind } from "../options.js"
 import { printEdited } from "../views/edited.js"
 
@@ -47,9 +48,11 @@ const importConfig = {
 
 const importFile = Command.make("import", importConfig, (options) =>
   Effect.gen(function* () {
-    const input = yield* (yield* SourceReader).open({ source: { type: "csv", path: options.file, exact_text: false } })
+    const named = yield* namedInput({ path: options.file })
+    const reader = Context.get(yield* Layer.build(readerOf(named)), SourceReader)
+    const input = yield* reader.open({ source: { ...named.source, exact_text: false } })
     yield* printEdited(yield* (yield* Corrections).import(options, input), options)
-  }).pipe(Effect.scoped, Effect.provide(Layer.provideMerge(readerOf(options.file), ExistingStore)))
+  }).pipe(Effect.scoped, Effect.provide(ExistingStore))
 ).pipe(Command.withDescription("Correct Records in bulk."))
 
 export const recordEdits = [set, remove, reset, importFile] as const

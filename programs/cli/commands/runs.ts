@@ -97,4 +97,7 @@ const listDeadLetters = Command.make("list", { domain, source, json }, (options)
   }).pipe(Effect.provide(ExistingStore))
 ).pipe(Command.withDescription("Print the rows of a Source that failed and are not yet fixed."))
 
-export const deadLetters = group("dead-letters", "Read and retry the rows that syncs set aside.", [listDeadLetters, retryDeadLetters])
+export const deadLetters = group("dead-letters", "Read and retry the rows that syncs set aside.", [
+  listDeadLetters,
+  retryDeadLetters
+])

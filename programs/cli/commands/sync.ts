@@ -31,26 +31,26 @@ type Options = Omit<SyncRequest, "requestedBy"> & { readonly actor: string; read
 const Syncing = Layer.provideMerge(Layer.merge(SyncLive, ExportLive), ExistingStore)
 
 const runNow = Effect.fnUntraced(function* ({ actor, json, ...request }: Options) {
-    const synchronizer = yield* Synchronizer
-    const { failure, report } = yield* progressBar("saving").pipe(
-      Effect.flatMap((onProgress) => synchronizer.sync({ ...request, requestedBy: actor, onProgress })),
-      Effect.scoped,
-      Effect.map((report) => ({ report, failure: undefined })),
-      Effect.catchTag("RunFailed", ({ message, report }) => Effect.succeed({ report, failure: message }))
-    )
-    yield* json ? printJson(report) : print(describeRun(report))
-    const domain = yield* (yield* Catalog).domain(request.domain)
-    if (!json) yield* warnIfUnapplied(domain)
-    if (failure !== undefined) return yield* new Reported({ message: failure })
-    if (json || !isTerminal || report.dry_run) return
-    if (report.merge === "open" || report.merge === "partial") {
-      return yield* suggestNext("proposals", "show", request.domain, String(report.proposal))
-    }
-    if (report.rows_failed > 0) return yield* suggestNext("dead-letters", "list", request.domain, report.source)
-    if (report.merge === "merged") {
-      const source = yield* findSource(domain, report.source)
-      yield* suggestNext("records", "list", request.domain, source.definition.target_kind)
-    }
+  const synchronizer = yield* Synchronizer
+  const { failure, report } = yield* progressBar("saving").pipe(
+    Effect.flatMap((onProgress) => synchronizer.sync({ ...request, requestedBy: actor, onProgress })),
+    Effect.scoped,
+    Effect.map((report) => ({ report, failure: undefined })),
+    Effect.catchTag("RunFailed", ({ message, report }) => Effect.succeed({ report, failure: message }))
+  )
+  yield* json ? printJson(report) : print(describeRun(report))
+  const domain = yield* (yield* Catalog).domain(request.domain)
+  if (!json) yield* warnIfUnapplied(domain)
+  if (failure !== undefined) return yield* new Reported({ message: failure })
+  if (json || !isTerminal || report.dry_run) return
+  if (report.merge === "open" || report.merge === "partial") {
+    return yield* suggestNext("proposals", "show", request.domain, String(report.proposal))
+  }
+  if (report.rows_failed > 0) return yield* suggestNext("dead-letters", "list", request.domain, report.source)
+  if (report.merge === "merged") {
+    const source = yield* findSource(domain, report.source)
+    yield* suggestNext("records", "list", request.domain, source.definition.target_kind)
+  }
 })
 
 export const sync = Command.make("sync", config, ({ enqueue, ...options }) =>
