@@ -2,6 +2,7 @@
 import { cpus } from "node:os"
 import { parseArgs } from "node:util"
 import { correctionSuite } from "./corrections.js"
+import { incrementalSuite } from "./incremental.js"
 import { queueSuite } from "./queue/suite.js"
 import { SHAPES } from "./shapes.js"
 import { syncSuite } from "./syncs.js"
@@ -11,6 +12,7 @@ const SUITES = {
   suppliers: syncSuite(SHAPES.suppliers),
   wide: syncSuite(SHAPES.wide),
   corrections: correctionSuite,
+  incremental: incrementalSuite,
   queue: queueSuite
 }
 

@@ -6,7 +6,7 @@ import { ProfilerLive } from "../../layers/profiler/ProfilerLive.js"
 import { ReaderLive } from "../../programs/layers.js"
 import { Profiler } from "../../services/Profiler.js"
 import { newKindTargets } from "../../src/infer/columnTargets.js"
-import { attributeNames, withAllowedRoot, withKindAndSource } from "../../src/infer/scaffold.js"
+import { attributeNames, withAllowance, withKindAndSource } from "../../src/infer/scaffold.js"
 import { formatType } from "../../src/values/types.js"
 import { CSV, folderWith } from "../support/reading.js"
 import { lines, modelOf, numbered } from "../support/schemas.js"
@@ -136,7 +136,7 @@ test("every column gets a valid name of its own", () => {
 })
 
 test("what init writes means the same to any YAML reader, and keeps what was there", async () => {
-  const names = { domain: "d", kind: "Item", source: "feed", path: "items.csv" }
+  const names = { domain: "d", kind: "Item", source: "feed", origin: { type: "csv", path: "items.csv" } }
   const found = await profile(lines('007,null,NO,"a: #b"', "x,y,z,w"), "007")
   let ids = 0
   const text = withKindAndSource(
@@ -155,6 +155,7 @@ test("what init writes means the same to any YAML reader, and keeps what was the
       "a: #b"
     ])
   }
+  const withAllowedRoot = (text, entry) => withAllowance(text, { list: ["csv", "allowed_roots"], entry })
   const settings = withAllowedRoot(withAllowedRoot("database: {dir: db} # here\n", "a.csv"), "1")
   expect(settings).toContain("# here")
   expect(parse(settings)).toEqual({
