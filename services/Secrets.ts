@@ -16,7 +16,7 @@ export interface SecretUse {
 export class Secrets extends Context.Tag("Secrets")<
   Secrets,
   {
-    /** Resolves a reference that a schema names, if `allowed_connections` lists it. */
+    /** Resolves a reference that a schema names, if `allowed_connections` lists it for that use. */
     readonly connection: (reference: string, use: SecretUse) => Effect.Effect<Redacted, SecretUnavailable>
     /** Resolves a reference that the operator gave, in the settings or an admin's command. */
     readonly resolve: (reference: string) => Effect.Effect<Redacted, SecretUnavailable>

@@ -6,6 +6,7 @@ import { readFile } from "node:fs/promises"
 import { resolve } from "node:path"
 import { Secrets, SecretUnavailable } from "../../services/Secrets.js"
 import { Settings } from "../../services/Settings.js"
+import { connectionRefusal, headerRefusal, originsFor } from "../../src/settings/allowedConnections.js"
 import { parseSecretReference } from "../../src/settings/secretReference.js"
 
 export const SecretsLive: Layer.Layer<Secrets, never, Settings> = Layer.effect(
@@ -27,10 +28,16 @@ export const SecretsLive: Layer.Layer<Secrets, never, Settings> = Layer.effect(
     }
     return Secrets.of({
       resolve: read,
-      connection: (reference) =>
-        settings.scribe.sources.allowed_connections.includes(reference)
-          ? read(reference)
-          : unavailable(reference, "is not allowed. Add it to scribe.sources.allowed_connections.")
+      connection: Effect.fnUntraced(function* (reference, { domain, headerFor }) {
+        const refuse = (why: string | undefined) => (why === undefined ? Effect.void : unavailable(reference, why))
+        const origins = yield* Effect.mapError(
+          originsFor(settings.scribe.sources.allowed_connections, reference, domain),
+          (why) => unavailable(reference, why)
+        )
+        if (headerFor !== undefined)
+          return yield* Effect.zipRight(refuse(headerRefusal(origins, headerFor)), read(reference))
+        return yield* Effect.tap(read(reference), (value) => refuse(connectionRefusal(origins, Redacted.value(value))))
+      })
     })
   })
 )

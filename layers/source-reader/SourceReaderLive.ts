@@ -11,6 +11,9 @@ import type { Reader, ReaderNeeds } from "./Reader.js"
 
 /** Each is loaded when it is first used: the drivers would slow the start of every command. */
 const READERS: Partial<Record<SourceType, () => Promise<{ readonly open: Reader }>>> = {
+  json: async () => ({ open: (await import("./jsonFiles.js")).openDocument }),
+  jsonl: async () => ({ open: (await import("./jsonFiles.js")).openLines }),
+  http_json: () => import("./httpJson.js"),
   csv: () => import("./csv.js")
 }
 

@@ -1,11 +1,11 @@
 import * as Schema from "effect/Schema"
 import { ApprovalRules } from "../merge/approvals.js"
 import { Flag, section, Text, wholeNumber, withDefault } from "../yaml/scalars.js"
+import { AllowedConnection } from "./allowedConnections.js"
 import { SchedulerSettings, StoreSettings, TelemetrySettings, WebhookSettings, WorkerSettings } from "./background.js"
 import { UpstreamDatabaseSettings } from "./databases.js"
 import { CsvSettings, JsonFileSettings, ParquetSettings } from "./files.js"
 import { HttpJsonSettings } from "./httpJson.js"
-import { SecretReference } from "./secretReference.js"
 
 // The message leaves the value out: it may hold a password.
 const Dsn = Schema.String.pipe(
@@ -23,7 +23,7 @@ const DatabaseSettings = Schema.Struct({
 })
 
 const SourceSettings = Schema.Struct({
-  allowed_connections: withDefault(Schema.Array(SecretReference), []),
+  allowed_connections: withDefault(Schema.Array(AllowedConnection), []),
   auto_merge_protected: withDefault(Flag, true),
   commit_batch: withDefault(wholeNumber(1), 5000),
   max_row_errors: withDefault(wholeNumber(0, 1_000_000), 100),

@@ -1,0 +1,38 @@
+import { parse } from "lossless-json"
+import { messageOf } from "../text/phrases.js"
+
+/** A fault of the input as a whole, which fails the run. The reader puts the input's name in front. */
+export class JsonFault {
+  constructor(
+    readonly message: string,
+    readonly line?: number
+  ) {}
+}
+
+/** lossless-json takes some 30 bytes of memory for each character of a string. */
+const LONGEST_SEARCHED = 8_000_000
+
+const errorOf = (read: (text: string) => unknown, text: string): string | undefined => {
+  try {
+    read(text)
+    return undefined
+  } catch (error) {
+    return messageOf(error)
+  }
+}
+
+const positionIn = (message = ""): number => Number(/ at position (\d+)(?: \(line.*\))?$/.exec(message)?.[1])
+
+/**
+ * Undefined for valid JSON. Otherwise the offset where it stops being JSON, which is NaN when that is unknown.
+ * The parsers' own messages quote the text, so only the offset is taken from them.
+ */
+export const syntaxErrorAt = (text: string): number | undefined => {
+  const message = errorOf(JSON.parse, text)
+  if (message === undefined) return undefined
+  if (message.startsWith("Unexpected end")) return text.length
+  const position = positionIn(message)
+  return Number.isNaN(position) && text.length <= LONGEST_SEARCHED
+    ? positionIn(errorOf((text) => parse(text, null, { onDuplicateKey: () => null }), text))
+    : position
+}
