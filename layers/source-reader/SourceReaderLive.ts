@@ -6,7 +6,6 @@ import { Secrets } from "../../services/Secrets.js"
 import { Settings } from "../../services/Settings.js"
 import { SourceReader } from "../../services/SourceReader.js"
 import type { SourceType } from "../../src/schema/sourceTypes.js"
-import { listParts } from "./fileSource.js"
 import type { Reader, ReaderNeeds } from "./Reader.js"
 
 /** Each is loaded when it is first used: the drivers would slow the start of every command. */
@@ -27,7 +26,11 @@ export const SourceReaderLive: Layer.Layer<SourceReader, never, ReaderNeeds> = L
           Effect.flatMap(({ open }) => open(request)),
           Effect.provide(context)
         ),
-      parts: () => Effect.provide(listParts(), context)
+      parts: (request) =>
+        Effect.promise(() => import("./fileSource.js")).pipe(
+          Effect.flatMap(({ listParts }) => listParts(request)),
+          Effect.provide(context)
+        )
     })
   })
 )

@@ -1,11 +1,11 @@
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import { Settings } from "../../services/Settings.js"
-import { type ReadError, SourceUnreadable } from "../../services/SourceReader.js"
+import type { ReadError } from "../../services/SourceReader.js"
 import { CsvFault } from "../../src/csv/CsvFault.js"
 import { findHeader, HEAD_BYTES } from "../../src/csv/header.js"
 import { rowSplitter, wantsEveryColumn } from "../../src/csv/rows.js"
-import { chooseEncoding, contentDigest, type Piece, utf8Pieces } from "./fileContent.js"
+import { brokenFile, chooseEncoding, contentDigest, type Piece, utf8Pieces } from "./fileContent.js"
 import { openSourceFile } from "./fileSource.js"
 import type { Reader } from "./Reader.js"
 
@@ -25,13 +25,9 @@ export const open: Reader = (request) =>
     const { columns, sensitive = false, source } = request
     const { encodings, max_row_bytes } = (yield* Settings).scribe.sources.csv
     const { file, label, name } = yield* openSourceFile(request)
-    // A file that is being written looks broken in many ways, and the writing is then the cause to report.
     const orFail = <A>(result: A | CsvFault): Effect.Effect<A, ReadError> =>
       result instanceof CsvFault
-        ? Effect.zipRight(
-            file.verifyUnchanged,
-            new SourceUnreadable({ message: `${[label, result.line].filter(Boolean).join(":")}: ${result.message}` })
-          )
+        ? brokenFile(file, `${[label, result.line].filter(Boolean).join(":")}: ${result.message}`)
         : Effect.succeed(result)
 
     const encoding = yield* chooseEncoding(file, label, source.encoding === undefined ? encodings : [source.encoding])

@@ -1,19 +1,16 @@
 import * as Effect from "effect/Effect"
+import * as Either from "effect/Either"
 import * as Option from "effect/Option"
 import * as Stream from "effect/Stream"
 import { createHash } from "node:crypto"
 import { type ReadError, SourceUnreadable } from "../../services/SourceReader.js"
 import { ENCODING_ADVICE } from "../../src/csv/CsvFault.js"
-import type { GuardedFile } from "./guardedFile.js"
+import type { GuardedFile, Piece } from "./guardedFile.js"
 
-export interface Piece {
-  readonly bytes: Uint8Array
-  readonly isLast: boolean
-  readonly progress: number
-}
+export type { Piece }
 
 /** Small enough that a batch of rows dies in the young generation, and that the event loop keeps turning. */
-const PIECE_BYTES = 128 * 1024
+export const PIECE_BYTES = 128 * 1024
 const HASHED_PIECE_BYTES = 1024 * 1024
 const UTF8_BOM = Buffer.from("\ufeff")
 
@@ -32,6 +29,20 @@ const piecesOf = (file: GuardedFile, pieceBytes: number): Stream.Stream<Piece, R
     })
   )
 
+const contentOf = (file: GuardedFile): Stream.Stream<Piece, ReadError> => file.unpacked ?? piecesOf(file, PIECE_BYTES)
+
+/** For libraries that take Node's streams. What it throws is a ReadError. */
+export async function* bytesBetween(file: GuardedFile, start: number, end: number): AsyncGenerator<Buffer> {
+  for (let position = start; position < end; position += PIECE_BYTES) {
+    const read = await Effect.runPromise(Effect.either(file.read(position, Math.min(PIECE_BYTES, end - position))))
+    yield Either.getOrThrowWith(read, (error) => error)
+  }
+}
+
+/** A file that is being written looks broken in many ways, and the writing is then the cause to report. */
+export const brokenFile = (file: GuardedFile, message: string): Effect.Effect<never, ReadError> =>
+  Effect.zipRight(file.verifyUnchanged, new SourceUnreadable({ message }))
+
 export const contentDigest = (file: GuardedFile): Effect.Effect<string, ReadError> =>
   Effect.suspend(() =>
     Stream.runFold(piecesOf(file, HASHED_PIECE_BYTES), createHash("sha256"), (hash, { bytes }) => hash.update(bytes))
@@ -47,13 +58,22 @@ const decoded = (file: GuardedFile, label: string, encoding: string): Stream.Str
       Effect.promise(() => import("@exodus/bytes/encoding.js")),
       ({ TextDecoder }) => {
         const decoder = new TextDecoder(encoding, { fatal: true })
-        return Stream.mapEffect(piecesOf(file, PIECE_BYTES), (piece) =>
+        return Stream.mapEffect(contentOf(file), (piece) =>
           Effect.try({
             try: () => ({ ...piece, bytes: Buffer.from(decoder.decode(piece.bytes, { stream: !piece.isLast })) }),
             catch: () => undecodable(label, [encoding])
           })
         )
       }
+    )
+  )
+
+const decodes = (file: GuardedFile, label: string, encoding: string): Effect.Effect<boolean, ReadError> =>
+  Stream.runDrain(decoded(file, label, encoding)).pipe(
+    Effect.as(true),
+    Effect.catchIf(
+      ({ message }) => message.endsWith(ENCODING_ADVICE),
+      () => Effect.succeed(false)
     )
   )
 
@@ -65,7 +85,7 @@ export const chooseEncoding = (
 ): Effect.Effect<string, ReadError> =>
   encodings.length === 1
     ? Effect.succeed(encodings[0]!)
-    : Effect.findFirst(encodings, (encoding) => Effect.isSuccess(Stream.runDrain(decoded(file, label, encoding)))).pipe(
+    : Effect.findFirst(encodings, (encoding) => decodes(file, label, encoding)).pipe(
         Effect.flatMap(
           Option.match({ onNone: () => Effect.fail(undecodable(label, encodings)), onSome: Effect.succeed })
         )
@@ -74,7 +94,7 @@ export const chooseEncoding = (
 /** The file as UTF-8 without a byte-order mark. A file that is UTF-8 already passes as it is, for its reader to validate. */
 export const utf8Pieces = (file: GuardedFile, label: string, encoding: string): Stream.Stream<Piece, ReadError> =>
   encoding === "utf-8"
-    ? Stream.mapAccum(piecesOf(file, PIECE_BYTES), true, (isFirst, piece) => [
+    ? Stream.mapAccum(contentOf(file), true, (isFirst, piece) => [
         false,
         isFirst && UTF8_BOM.equals(piece.bytes.subarray(0, 3)) ? { ...piece, bytes: piece.bytes.subarray(3) } : piece
       ])

@@ -1,9 +1,10 @@
 import * as Effect from "effect/Effect"
 import type { Scope } from "effect/Scope"
+import type { Stream } from "effect/Stream"
 import { constants, existsSync } from "node:fs"
 import { type FileHandle, lstat, open, readlink, realpath, stat } from "node:fs/promises"
 import { basename, dirname, isAbsolute, join, relative, sep } from "node:path"
-import { SourceChanged, SourceUnreadable } from "../../services/SourceReader.js"
+import { type ReadError, SourceChanged, SourceUnreadable } from "../../services/SourceReader.js"
 import { grouped } from "../../src/text/phrases.js"
 
 export interface FileRules {
@@ -14,11 +15,19 @@ export interface FileRules {
   readonly section: string
 }
 
+export interface Piece {
+  readonly bytes: Uint8Array
+  readonly isLast: boolean
+  readonly progress: number
+}
+
 export interface GuardedFile {
   readonly size: number
   readonly read: (position: number, length: number) => Effect.Effect<Buffer, SourceUnreadable>
   /** Fails if the file was written to since it was opened. */
   readonly verifyUnchanged: Effect.Effect<void, SourceChanged | SourceUnreadable>
+  /** Of a compressed file, whose `size` and `read` are of the packed bytes: what it unpacks to. */
+  readonly unpacked?: Stream<Piece, ReadError>
 }
 
 const CAUSES: Readonly<Record<string, string>> = {
@@ -53,30 +62,53 @@ const isOpenAt = async (handle: FileHandle, path: string): Promise<boolean> => {
   return (await realpath(path)) === path && opened.dev === named.dev && opened.ino === named.ino
 }
 
+/** Node's own messages hold the path, which may be a secret. */
+export const attempting =
+  (label: string) =>
+  <A>(run: () => Promise<A>): Effect.Effect<A, SourceUnreadable> =>
+    Effect.tryPromise({
+      try: run,
+      catch: (cause) => {
+        const { code = "unknown error" } = cause as NodeJS.ErrnoException
+        const why = CAUSES[code] ?? `cannot be read (${code}). Check the file and its disk.`
+        return new SourceUnreadable({ message: `${label} ${why}` })
+      }
+    })
+
+/** Where a path really leads, if that is under one of the roots. */
+export const withinRoots = (
+  path: string,
+  label: string,
+  { roots, section }: FileRules
+): Effect.Effect<string, SourceUnreadable> =>
+  Effect.gen(function* () {
+    const real = yield* attempting(label)(() => resolveLinks(path))
+    const realRoots = yield* attempting(label)(() => Promise.all(roots.map(resolveRoot)))
+    if (realRoots.some((root) => isWithin(root, real))) return real
+    return yield* new SourceUnreadable({
+      message: `${label} lies outside ${section}.allowed_roots, once links are followed. Add it or its folder to that setting.`
+    })
+  })
+
+export const readingFrom =
+  (handle: FileHandle, label: string): GuardedFile["read"] =>
+  (position, length) =>
+    attempting(label)(async () => {
+      const { buffer, bytesRead } = await handle.read(Buffer.allocUnsafeSlow(length), 0, length, position)
+      return buffer.subarray(0, bytesRead)
+    })
+
 /** Opens a regular file under one of the roots. Messages call it `label`, since its path may be a secret. */
 export const openGuarded = (
   path: string,
   label: string,
-  { maxBytes, roots, section }: FileRules
+  rules: FileRules
 ): Effect.Effect<GuardedFile, SourceUnreadable | SourceChanged, Scope> =>
   Effect.gen(function* () {
+    const { maxBytes, section } = rules
     const refused = (why: string) => new SourceUnreadable({ message: `${label} ${why}` })
-    const attempt = <A>(run: () => Promise<A>) =>
-      Effect.tryPromise({
-        try: run,
-        catch: (cause) => {
-          const { code = "unknown error" } = cause as NodeJS.ErrnoException
-          return refused(CAUSES[code] ?? `cannot be read (${code}). Check the file and its disk.`)
-        }
-      })
-
-    const real = yield* attempt(() => resolveLinks(path))
-    const realRoots = yield* attempt(() => Promise.all(roots.map(resolveRoot)))
-    if (!realRoots.some((root) => isWithin(root, real))) {
-      return yield* refused(
-        `lies outside ${section}.allowed_roots, once links are followed. Add it or its folder to that setting.`
-      )
-    }
+    const attempt = attempting(label)
+    const real = yield* withinRoots(path, label, rules)
     // Without O_NONBLOCK, opening a FIFO waits for a writer.
     const handle = yield* Effect.acquireRelease(
       attempt(() => open(real, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK)),
@@ -92,11 +124,7 @@ export const openGuarded = (
 
     return {
       size: Number(opened.size),
-      read: (position, length) =>
-        attempt(async () => {
-          const { buffer, bytesRead } = await handle.read(Buffer.allocUnsafeSlow(length), 0, length, position)
-          return buffer.subarray(0, bytesRead)
-        }),
+      read: readingFrom(handle, label),
       // A writer can set the modification time back, but not the change time.
       verifyUnchanged: Effect.flatMap(status, ({ ctimeNs, mtimeNs, size }) =>
         size === opened.size && mtimeNs === opened.mtimeNs && ctimeNs === opened.ctimeNs

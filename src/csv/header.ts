@@ -30,7 +30,10 @@ export interface HeaderRequest {
 /** `head` is the start of the file as UTF-8, without a byte-order mark. */
 export const findHeader = (head: Buffer, isWhole: boolean, request: HeaderRequest): Header | CsvFault => {
   if (/^(1f8b|504b0304)/.test(head.toString("hex", 0, 4))) {
-    return new CsvFault(undefined, "The file is compressed, or is a workbook. Unpack it, or save it as CSV.")
+    return new CsvFault(
+      undefined,
+      "The file is compressed, or is a workbook. End its name in .gz if it is gzip, set type: xlsx, or unpack it."
+    )
   }
   const firstLine = head.subarray(
     0,

@@ -24,6 +24,8 @@ export const readFolder = (folder, { environment, meanwhile = () => undefined, s
     const named = ({ cells }) =>
       Object.fromEntries([...input.positions].map(([column, position]) => [column, cells[position]]))
     return {
+      name: input.name,
+      types: input.types,
       columns: input.columns,
       rows: batches.flatMap(({ rows }) => rows.map(named)),
       errors: batches.flatMap(({ errors }) => errors)
