@@ -36,6 +36,7 @@ import { SynchronizerLive } from "../layers/synchronizer/SynchronizerLive.js"
 import { TelemetryLive } from "../layers/telemetry/TelemetryLive.js"
 import { UpkeepLive } from "../layers/upkeep/UpkeepLive.js"
 import { UsersLive } from "../layers/users/UsersLive.js"
+import { VaultLive } from "../layers/vault/VaultLive.js"
 import { WebhooksLive } from "../layers/webhooks/WebhooksLive.js"
 import { WorkerLive } from "../layers/worker/WorkerLive.js"
 import { migrations } from "../migrations/index.js"
@@ -60,7 +61,7 @@ export const StoreLive = Layer.mergeAll(RecordsLive, QueriesLive, CorrectionsLiv
   Layer.provideMerge(UpkeepLive),
   Layer.provideMerge(CommitPipelineLive),
   Layer.provideMerge(CatalogLive),
-  Layer.provideMerge(Layer.mergeAll(BranchesLive, IndexesLive)),
+  Layer.provideMerge(Layer.mergeAll(BranchesLive, IndexesLive, Layer.provide(VaultLive, SecretsLive))),
   Layer.provideMerge(Layer.mergeAll(RevisionsLive, ProposalsLive, RunJournalLive, SourcesLive, UsersLive)),
   Layer.provideMerge(Layer.mergeAll(AuditLive, OutboxLive, ConflictsLive, JobQueueLive))
 )

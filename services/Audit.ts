@@ -10,6 +10,7 @@ export type AuditAction =
   | `source.${"sync" | "cancel" | "local_edit_conflict"}`
   | `webhook.${"add" | "remove"}`
   | `proposal.${"open" | "approve" | "resolve" | "merge" | "close"}`
+  | `vault.${"reveal" | "rotate"}`
   | `branch.${"create" | "delete"}`
 
 export interface AuditEntry {

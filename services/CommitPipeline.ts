@@ -16,6 +16,7 @@ import type { CopyCursor } from "./Branches.js"
 import type { Proposal } from "./Proposals.js"
 import type { RevisionDiscarded } from "./Revisions.js"
 import type { Run } from "./RunJournal.js"
+import type { VaultLocked } from "./Vault.js"
 
 export class SchemaChanged extends Data.TaggedError("SchemaChanged")<{ readonly source: string }> {
   override get message(): string {
@@ -120,7 +121,7 @@ export class CommitPipeline extends Context.Tag("CommitPipeline")<
     readonly stage: <E>(
       snapshot: Snapshot,
       read: (skip: Skip | undefined) => Stream<MappedBatch, E>
-    ) => Effect.Effect<Staged, E | RevisionDiscarded | SqlError, Scope>
+    ) => Effect.Effect<Staged, E | RevisionDiscarded | VaultLocked | SqlError, Scope>
     /** Deletes the staged rows that nothing will ever land. Gives the number of their Revisions. */
     readonly discardAbandoned: (domain: Domain) => Effect.Effect<number, SqlError>
 

@@ -3,6 +3,7 @@ import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
 import type { Stream } from "effect/Stream"
 import type { RecordEvent, ValueChange } from "../src/history/timeline.js"
+import type { Period } from "../src/mapping/periods.js"
 import type { Relation } from "../src/schema/links.js"
 import type { NotFound } from "../src/schema/lookup.js"
 import type { Attribute } from "../src/schema/model.js"
@@ -41,8 +42,10 @@ export interface HistoryEntry {
 export interface Blame {
   readonly attribute: Attribute
   readonly value: Value
-  /** Undefined for an Attribute that has never had a value. */
+  /** Undefined for an Attribute that has never had a value. A derived one has that of its newest input. */
   readonly lineage: Lineage | undefined
+  /** When the value holds, where its Source said so. */
+  readonly period?: Period | undefined
 }
 
 type ReadError = NotFound | SqlError

@@ -2,7 +2,7 @@
 import type { SqlClient } from "@effect/sql/SqlClient"
 import type { SqlError } from "@effect/sql/SqlError"
 import * as Effect from "effect/Effect"
-import { type Attribute, type Domain, keyAttributes, type Kind, sameMember } from "../../src/schema/model.js"
+import { type Attribute, type Domain, isDerived, keyAttributes, type Kind, sameMember } from "../../src/schema/model.js"
 import { hasOrderedIndex, isNotPending, type KindTables, tablesOf, uniqueValue } from "../../src/store/tables.js"
 import { counted } from "../../src/text/phrases.js"
 import { MAX_INDEXED_BYTES } from "../../src/values/keys.js"
@@ -51,7 +51,10 @@ export const lossFromDroppedKind = (
 export const lossFromDroppedAttributes = (change: KindChange): Effect.Effect<Array<string>, SqlError> =>
   findings(
     change,
-    change.earlier.attributes.filter((attribute) => sameMember(change.kind.attributes, attribute) === undefined),
+    change.earlier.attributes.filter((attribute) => {
+      const after = sameMember(change.kind.attributes, attribute)
+      return after === undefined || (isDerived(after) && !isDerived(attribute))
+    }),
     ({ column }) => `count(${column})`,
     (subject, count) => `Dropping ${subject} drops ${counted(count, "value")}. ${RENAME_HINT}`,
     IS_SHOWN_ANYWHERE

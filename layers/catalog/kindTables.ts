@@ -16,7 +16,7 @@ export const createTables = (
     CREATE TABLE ${live} (
       rev bigint NOT NULL, locator bigint, branch integer NOT NULL, source integer,
       shown boolean NOT NULL DEFAULT true, dead boolean NOT NULL DEFAULT false,
-      digest bytea, key text COLLATE "C" NOT NULL, set_by jsonb, mark numeric, ${values}
+      digest bytea, key text COLLATE "C" NOT NULL, set_by jsonb, mark numeric, periods jsonb, ${values}
     );
     CREATE TABLE ${past} (
       rev bigint NOT NULL, since bigint NOT NULL, until bigint NOT NULL, ended_by bigint NOT NULL,

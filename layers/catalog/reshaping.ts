@@ -5,6 +5,7 @@ import { type Applied, SchemaRefused } from "../../services/Catalog.js"
 import { Database } from "../../services/Database.js"
 import { Indexes } from "../../services/Indexes.js"
 import { Revisions } from "../../services/Revisions.js"
+import { Settings } from "../../services/Settings.js"
 import { type Domain, sameMember } from "../../src/schema/model.js"
 import type { Step } from "../../src/schema/plan.js"
 import { tablesOf } from "../../src/store/tables.js"
@@ -12,6 +13,7 @@ import { brokenConstraints, changesKey, lossFromDroppedAttributes, lossFromDropp
 import type { KindChange } from "./KindChange.js"
 import { addColumns, createTables } from "./kindTables.js"
 import { retype } from "./retyping.js"
+import { fillNewDerivations, refuseVaultChanges } from "./specialColumns.js"
 
 const reshapeKind = Effect.fnUntraced(function* (change: KindChange) {
   const hasHistory = yield* (yield* Revisions).anyLanded(change.next, change.kind.number)
@@ -22,7 +24,9 @@ const reshapeKind = Effect.fnUntraced(function* (change: KindChange) {
     return yield* new SchemaRefused({ reasons: [reason] })
   }
   yield* addColumns(change)
+  yield* refuseVaultChanges(change)
   const losses = hasHistory ? [...(yield* lossFromDroppedAttributes(change)), ...(yield* retype(change))] : []
+  yield* fillNewDerivations(change, (yield* Settings).schema.expression_limits)
   const reasons = yield* brokenConstraints(change)
   if (reasons.length > 0) return yield* new SchemaRefused({ reasons })
   const indexes = yield* Indexes
@@ -45,7 +49,7 @@ export const reshapeTables = (
 ): Effect.Effect<
   Pick<Applied, "losses" | "steps">,
   SchemaRefused | SqlError,
-  SqlClient | Database | Indexes | Revisions
+  SqlClient | Database | Indexes | Revisions | Settings
 > =>
   Effect.gen(function* () {
     const [sql, database] = [yield* SqlClient, yield* Database]

@@ -3,16 +3,16 @@ import * as Option from "effect/Option"
 import { Proposals } from "../../services/Proposals.js"
 import { RunJournal } from "../../services/RunJournal.js"
 import { Sources } from "../../services/Sources.js"
-import { planMapping } from "../../src/mapping/plan.js"
+import { columnsOf, planMapping } from "../../src/mapping/plan.js"
 import { type Domain, type Model, sameMember, type Source, targetKind } from "../../src/schema/model.js"
 import type { Step } from "../../src/schema/plan.js"
 import { stagesAlike } from "../../src/schema/shape.js"
 
-const sensitiveColumns = (model: Model, source: Source | undefined): Array<string | undefined> =>
+const sensitiveColumns = (model: Model, source: Source | undefined): Array<string> =>
   source === undefined
     ? []
     : planMapping(targetKind(model, source), source).fields.flatMap(({ mapping, sensitive }) =>
-        sensitive ? [mapping.column] : []
+        sensitive ? columnsOf(mapping) : []
       )
 
 /** Brings what is kept about each Source in line with the next schema. Gives a step for each Proposal that it closes. */

@@ -12,6 +12,7 @@ import { Indexes } from "../../services/Indexes.js"
 import { Proposals } from "../../services/Proposals.js"
 import { Revisions } from "../../services/Revisions.js"
 import { Settings } from "../../services/Settings.js"
+import { Vault } from "../../services/Vault.js"
 import type { MappedBatch } from "../../src/mapping/rows.js"
 import type { Domain } from "../../src/schema/model.js"
 import { LastWritten } from "../../src/sync/LastWritten.js"
@@ -25,13 +26,14 @@ import { digesterFor, lastWrittenDigests } from "./lastWritten.js"
 import { proposeAndMerge } from "./merging.js"
 import { refreshStatistics } from "./planning.js"
 import { reviewOperations } from "./reviewing.js"
+import { sealingFor } from "./sealing.js"
 import { settle } from "./settling.js"
 import { stageRows } from "./staging.js"
 
 export const CommitPipelineLive: Layer.Layer<
   CommitPipeline,
   never,
-  SqlClient | Database | Settings | Catalog | Revisions | Proposals | Conflicts | Audit | Branches | Indexes
+  SqlClient | Database | Settings | Catalog | Revisions | Proposals | Conflicts | Audit | Branches | Indexes | Vault
 > = Layer.effect(
   CommitPipeline,
   Effect.gen(function* () {
@@ -45,7 +47,9 @@ export const CommitPipelineLive: Layer.Layer<
       conflicts: Conflicts,
       audit: Audit,
       branches: Branches,
-      indexes: Indexes
+      indexes: Indexes,
+      vault: Vault,
+      expressionLimits: Effect.succeed(settings.schema.expression_limits)
     })
     const merger = { catalog: yield* Catalog, settings }
     const { revisions } = store
@@ -82,12 +86,12 @@ export const CommitPipelineLive: Layer.Layer<
     ) {
       const draft = yield* openDraft(snapshot)
       const isFirstLoad = !(yield* revisions.anyLanded(draft.domain, draft.kind.number))
-      const digest = yield* digesterFor(draft)
+      const { digest, seal } = yield* sealingFor(draft, yield* digesterFor(draft))
       const lastWritten = new LastWritten(isFirstLoad || draft.increment ? [] : yield* lastWrittenDigests(draft))
       const skip: Skip = (identity, line) => lastWritten.claim(digest(identity).words, line)
       const written = yield* stageRows(
         draft,
-        read(lastWritten.size > 0 ? skip : undefined),
+        seal(read(lastWritten.size > 0 ? skip : undefined)),
         digest,
         limits.commit_batch
       )

@@ -7,6 +7,8 @@ import type { Database } from "../../services/Database.js"
 import type { Indexes } from "../../services/Indexes.js"
 import type { Proposals } from "../../services/Proposals.js"
 import type { Revisions } from "../../services/Revisions.js"
+import type { Vault } from "../../services/Vault.js"
+import type { ExpressionLimits } from "../../src/expressions/limits.js"
 import type { Domain, Kind } from "../../src/schema/model.js"
 import { type KindTables, tablesOf } from "../../src/store/tables.js"
 
@@ -19,6 +21,8 @@ export interface Store {
   readonly audit: typeof Audit.Service
   readonly branches: typeof Branches.Service
   readonly indexes: typeof Indexes.Service
+  readonly vault: typeof Vault.Service
+  readonly expressionLimits: ExpressionLimits
 }
 
 export interface KindWork extends Store, KindTables {

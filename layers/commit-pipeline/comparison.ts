@@ -1,6 +1,7 @@
 /** The statements that set staged rows against those that the Source last wrote. */
 import type { SqlError } from "@effect/sql/SqlError"
 import * as Effect from "effect/Effect"
+import { isDerived } from "../../src/schema/model.js"
 import { comparable } from "../../src/store/tables.js"
 import { DIGEST_BYTES } from "../../src/sync/digests.js"
 import type { Difference } from "../../src/sync/holds.js"
@@ -29,7 +30,7 @@ export const unstageUnchanged = (draft: Draft): Effect.Effect<void, SqlError> =>
 export const keepUnmappedValues = (draft: Draft): Effect.Effect<void, SqlError> => {
   const { kind, live, plan, sql } = draft
   const columns = kind.attributes
-    .filter((attribute) => !plan.fields.some((field) => field.attribute === attribute))
+    .filter((attribute) => !isDerived(attribute) && !plan.fields.some((field) => field.attribute === attribute))
     .map(({ column }) => column)
   if (columns.length === 0) return Effect.void
   return Effect.asVoid(

@@ -8,6 +8,7 @@ import type { Difference } from "../../src/sync/holds.js"
 import { PART_LINES, type RowError } from "../../src/sync/rows.js"
 import { markNumeral } from "../../src/sync/watermarks.js"
 import { keepUnmappedValues, measure, unstageRemovals, unstageUnchanged } from "./comparison.js"
+import { deriveStaged } from "./deriving.js"
 import { type Draft, isLastWritten } from "./Draft.js"
 import { withoutNestedLoops } from "./planning.js"
 import { settleRepeatedKeys } from "./repeatedKeys.js"
@@ -119,6 +120,7 @@ export const settleIncrement = (
       : []
     if (increment!.keepsProposed) yield* keepProposed(draft)
     yield* unstageUnchanged(draft)
+    errors = errors.concat(yield* deriveStaged(draft, maxErrors + 2))
     yield* sql.unsafe(`
       DELETE FROM ${live} s WHERE rev = ${rev} AND dead
         AND NOT EXISTS (SELECT FROM ${live} c WHERE c.key = s.key AND ${isLastWritten(draft)})`)

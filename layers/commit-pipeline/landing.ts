@@ -1,6 +1,8 @@
 import * as Effect from "effect/Effect"
 import { ConstraintBroken, type LandingError } from "../../services/CommitPipeline.js"
+import { deriveComposed } from "./deriving.js"
 import type { KindDraft } from "./Draft.js"
+import { keepPeriods } from "./periods.js"
 import { verifyUnique } from "./uniqueness.js"
 
 export interface Landing {
@@ -58,6 +60,8 @@ export const land = (
 ): Effect.Effect<number, LandingError> =>
   Effect.gen(function* () {
     const [{ branches, domain, revisions }] = drafts
+    if (landing.replaces === "anything") yield* Effect.forEach(drafts, deriveComposed)
+    yield* Effect.forEach(drafts, keepPeriods)
     if (landing.branch === domain.mainBranch) yield* Effect.forEach(drafts, verifyUnique)
     if (landing.replaces === "anything") yield* Effect.forEach(drafts, verifyRequired)
     const number = yield* revisions.land(

@@ -6,6 +6,7 @@ import { DIGEST_BYTES } from "../../src/sync/digests.js"
 import type { LastWritten } from "../../src/sync/LastWritten.js"
 import type { RowError } from "../../src/sync/rows.js"
 import { keepUnmappedValues, measure, stageRemovals, unstageRemovals, unstageUnchanged } from "./comparison.js"
+import { deriveStaged } from "./deriving.js"
 import type { Draft } from "./Draft.js"
 import { contestedDigests } from "./lastWritten.js"
 import { withoutNestedLoops } from "./planning.js"
@@ -53,6 +54,7 @@ export const settle = (
       ? yield* withoutNestedLoops(draft, rows, settleRepeatedKeys(draft, unchanged, failed, limit))
       : []
     if (!isFirstLoad) yield* unstageUnchanged(draft)
+    errors = errors.concat(yield* deriveStaged(draft, limit))
 
     // A failed row may be any Record, even one that seems gone, so a run that has one removes nothing.
     const gone = lastWritten.gone()

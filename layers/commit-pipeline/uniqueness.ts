@@ -2,7 +2,7 @@ import type { SqlError } from "@effect/sql/SqlError"
 import * as Effect from "effect/Effect"
 import { ConstraintBroken } from "../../services/CommitPipeline.js"
 import type { Field } from "../../src/mapping/plan.js"
-import type { Attribute } from "../../src/schema/model.js"
+import { type Attribute, isDerived } from "../../src/schema/model.js"
 import { uniqueValue } from "../../src/store/tables.js"
 import { clashErrors } from "../../src/sync/clashes.js"
 import type { RowError } from "../../src/sync/rows.js"
@@ -26,7 +26,11 @@ const clashes = ({ isCurrent, live, rev }: KindDraft, attribute: Attribute, coun
     FROM holder WHERE value IN (SELECT value FROM holder GROUP BY value HAVING count(*) > 1) GROUP BY value
   )`
 
-const unstageRepeats = (draft: Draft, { attribute, mapping }: Field, limit: number) => {
+const unstageRepeats = (
+  draft: Draft,
+  { attribute, mapping }: Pick<Field, "attribute"> & Partial<Field>,
+  limit: number
+) => {
   // A value that upstream did not change leaves a corrected Record's as it is.
   const setsValue = `NOT EXISTS (
     SELECT FROM ${draft.live} w WHERE w.key = s.key AND w.source = s.source AND NOT w.shown AND ${draft.isLanded("w")}
@@ -38,7 +42,7 @@ const unstageRepeats = (draft: Draft, { attribute, mapping }: Field, limit: numb
   const explain = (others: string): string =>
     `${attribute.name} is unique, but ${others === "" ? "another Record has this value" : `this value is also at ${others}`}. Change one of them`
   return Effect.map(draft.sql.unsafe<{ lines: Array<number> }>(statement), (found) =>
-    found.flatMap(({ lines }) => clashErrors(draft.input.name, lines, mapping.column ?? null, explain))
+    found.flatMap(({ lines }) => clashErrors(draft.input.name, lines, mapping?.column ?? null, explain))
   )
 }
 
@@ -48,7 +52,9 @@ const unstageRepeats = (draft: Draft, { attribute, mapping }: Field, limit: numb
  */
 export const unstageRepeatedValues = (draft: Draft, limit: number): Effect.Effect<Array<RowError>, SqlError> =>
   Effect.forEach(
-    draft.plan.fields.filter(({ attribute }) => attribute.definition.unique),
+    [...draft.plan.fields, ...draft.kind.attributes.filter(isDerived).map((attribute) => ({ attribute }))].filter(
+      ({ attribute }) => attribute.definition.unique
+    ),
     (field) => unstageRepeats(draft, field, limit)
   ).pipe(Effect.map((errors) => errors.flat()))
 

@@ -7,6 +7,7 @@ import { Database } from "../../services/Database.js"
 import { Revisions } from "../../services/Revisions.js"
 import { RunJournal } from "../../services/RunJournal.js"
 import { serviceFrom } from "../../services/operations.js"
+import { Vault } from "../../services/Vault.js"
 import { importRows } from "./importing.js"
 import { recordEdits } from "./recordEdits.js"
 import { revert } from "./reverting.js"
@@ -14,10 +15,10 @@ import { revert } from "./reverting.js"
 export const CorrectionsLive: Layer.Layer<
   Corrections,
   never,
-  Branches | Catalog | CommitPipeline | Database | Revisions | RunJournal
+  Branches | Catalog | CommitPipeline | Database | Revisions | RunJournal | Vault
 > = Layer.effect(
   Corrections,
-  serviceFrom([Branches, Catalog, CommitPipeline, Database, Revisions, RunJournal], {
+  serviceFrom([Branches, Catalog, CommitPipeline, Database, Revisions, RunJournal, Vault], {
     ...recordEdits,
     import: importRows,
     revert

@@ -6,20 +6,24 @@ import { Catalog } from "../../services/Catalog.js"
 import { type Amendment, CommitPipeline, type LandingError } from "../../services/CommitPipeline.js"
 import { type Edited, type Editor, EditRefused } from "../../services/Corrections.js"
 import { Database } from "../../services/Database.js"
+import { Vault } from "../../services/Vault.js"
 import { isSameRecord, type RecordState, type Shown } from "../../src/merge/RecordState.js"
 import type { NotFound } from "../../src/schema/lookup.js"
-import type { Domain, Kind } from "../../src/schema/model.js"
+import type { Attribute, Domain, Kind } from "../../src/schema/model.js"
+import type { Sealer } from "../../src/vault/values.js"
 
 export interface Editing extends Omit<Amendment, "write"> {
   readonly domain: Domain
   readonly kind: Kind
+  /** For new values of these Attributes. */
+  readonly sealer: (attributes: ReadonlyArray<Attribute>) => Effect.Effect<Sealer, EditRefused | SqlError>
   /** Writes the Records that differ from what their state shows. */
   readonly save: (
     changes: ReadonlyArray<readonly [Omit<RecordState, "written">, Shown | undefined]>
   ) => Effect.Effect<void, SqlError>
 }
 
-export type EditingNeeds = Database | Catalog | Branches | CommitPipeline
+export type EditingNeeds = Database | Catalog | Branches | CommitPipeline | Vault
 
 export const orRefuse = <A>(result: Either.Either<A, string>): Effect.Effect<A, EditRefused> =>
   Effect.mapError(result, (message) => new EditRefused({ message }))
@@ -41,6 +45,9 @@ export const editing = <E, E2, R>(
         })
       }
       const kind = yield* kindIn(domain)
+      const vault = yield* Vault
+      const sealer: Editing["sealer"] = (attributes) =>
+        Effect.catchTag(vault.sealer(domain, attributes), "VaultLocked", ({ message }) => new EditRefused({ message }))
       const counts = { added: 0, changed: 0, removed: 0 }
       const revision = yield* (yield* CommitPipeline).amend(
         { domain, kind, branch, actor, summary },
@@ -52,7 +59,7 @@ export const editing = <E, E2, R>(
             }
             return write(real.map(([{ key }, record]) => ({ key, record })))
           }
-          return edit({ ...amendment, domain, kind, save })
+          return edit({ ...amendment, domain, kind, save, sealer })
         }
       )
       return { revision: dryRun ? null : revision, ...counts }

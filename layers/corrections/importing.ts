@@ -17,10 +17,11 @@ export const importRows = Effect.fnUntraced(function* (editor: Editor & { readon
     editor,
     (domain) => findKind(domain, editor.kind),
     { operation: "import" },
-    ({ domain, histories, kind, rev, save }) =>
+    ({ domain, histories, kind, rev, save, sealer }) =>
       Effect.gen(function* () {
         const reader = importReader(kind, input.columns, yield* revisions.newestLanding(domain))
         const read = yield* orRefuse(Either.mapLeft(reader, (message) => `${input.name}: ${message}`))
+        const seal = yield* sealer(kind.attributes)
         const firstLines = new Map<string, number>()
         const errors: Array<string> = []
         const fail = (line: number, message: string): [] => (
@@ -41,10 +42,14 @@ export const importRows = Effect.fnUntraced(function* (editor: Editor & { readon
           const past = yield* histories(rows.map(({ key }) => key))
           const changes = rows.flatMap((row, index) => {
             const shown = past[index]!(Infinity)
-            const record = imported(kind, row, row.base === undefined ? shown : past[index]!(row.base), shown, [
-              rev,
-              null
-            ])
+            const record = imported(
+              kind,
+              row,
+              row.base === undefined ? shown : past[index]!(row.base),
+              shown,
+              [rev, null],
+              seal
+            )
             return Either.isLeft(record)
               ? fail(row.line, record.left)
               : [[{ key: row.key, shown }, record.right] as const]

@@ -8,10 +8,11 @@ import { findRelation, linkValue, targetsIn } from "../../src/schema/links.js"
 import { findKind, type NotFound } from "../../src/schema/lookup.js"
 import type { Domain, Kind } from "../../src/schema/model.js"
 import { quoted } from "../../src/text/phrases.js"
+import type { Sealer } from "../../src/vault/values.js"
 import { type Editing, editing, type EditingNeeds, orRefuse } from "./editing.js"
 
 type Change = (
-  context: Editing & { readonly state: RecordState; readonly parts: ReadonlyArray<string> }
+  context: Editing & { readonly state: RecordState; readonly parts: ReadonlyArray<string>; readonly seal: Sealer }
 ) => Either.Either<Shown | undefined, string>
 
 /** A key that exists as it was typed is meant so. Any other is NFC, as a Source would write it. */
@@ -19,7 +20,8 @@ const editOne = (
   edit: Omit<RecordEdit, "kind">,
   kindIn: (domain: Domain) => Either.Either<Kind, NotFound>,
   operation: string,
-  change: Change
+  change: Change,
+  assigned: ReadonlyArray<string> = []
 ) =>
   editing(edit, kindIn, { operation }, (context) =>
     Effect.gen(function* () {
@@ -29,7 +31,8 @@ const editOne = (
         exact!.shown !== undefined || exact!.written.size > 0 ? typed : typed.map((part) => part.normalize("NFC"))
       const key = storedKey(context.kind, parts)
       const [state] = key === exact!.key ? [exact] : yield* context.states([key])
-      yield* context.save([[state!, yield* orRefuse(change({ ...context, state: state!, parts }))]])
+      const seal = yield* context.sealer(context.kind.attributes.filter(({ name }) => assigned.includes(name)))
+      yield* context.save([[state!, yield* orRefuse(change({ ...context, state: state!, parts, seal }))]])
     })
   )
 
@@ -47,14 +50,19 @@ type RecordEdits = {
 
 export const recordEdits: RecordEdits = {
   set: (edit, values) =>
-    editOne(edit, named(edit), "set", ({ kind, parts, rev, state }) =>
-      Either.all(
-        values.map(([name, text]) =>
-          Either.flatMap(positionNamed(kind, name), (position) =>
-            Either.map(typedValue(kind.attributes[position]!, text), (value) => [position, value] as const)
+    editOne(
+      edit,
+      named(edit),
+      "set",
+      ({ kind, parts, rev, seal, state }) =>
+        Either.all(
+          values.map(([name, text]) =>
+            Either.flatMap(positionNamed(kind, name), (position) =>
+              Either.map(typedValue(kind.attributes[position]!, text, seal), (value) => [position, value] as const)
+            )
           )
-        )
-      ).pipe(Either.flatMap((assignments) => corrected(kind, state.shown, parts, new Map(assignments), [rev, null])))
+        ).pipe(Either.flatMap((assignments) => corrected(kind, state.shown, parts, new Map(assignments), [rev, null]))),
+      values.map(([name]) => name)
     ),
 
   delete: (edit) =>
@@ -76,13 +84,13 @@ export const recordEdits: RecordEdits = {
       { ...edit, key: edit.from },
       (domain) => Either.map(findRelation(domain, edit.relation), ({ from }) => from),
       `link.${action}`,
-      ({ domain, kind, parts, rev, state }) => {
+      ({ domain, kind, parts, rev, seal, state }) => {
         const { attribute, link } = Either.getOrThrow(findRelation(domain, edit.relation))
         if (state.shown === undefined) return missing(kind, edit.from)
         const position = kind.attributes.indexOf(attribute)
         const targets = targetsIn(link, state.shown.values[position]!)
         return Either.flatMap(
-          typedValue({ ...attribute, name: link.toKind, type: link.keyType }, edit.to),
+          typedValue({ ...attribute, name: link.toKind, type: link.keyType }, edit.to, seal),
           (target) => {
             if (target === null || (action === "remove" && !targets.includes(target))) {
               return Either.left(

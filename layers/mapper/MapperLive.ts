@@ -1,24 +1,44 @@
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Stream from "effect/Stream"
+import { inTurns } from "../../services/inTurns.js"
 import { Mapper, TooManyRowErrors } from "../../services/Mapper.js"
 import { Settings } from "../../services/Settings.js"
-import { compileMapping } from "../../src/mapping/rows.js"
+import { compileMapping, type MappedRow } from "../../src/mapping/rows.js"
+import type { RowError, SourceRow } from "../../src/sync/rows.js"
 
 export const MapperLive: Layer.Layer<Mapper, never, Settings> = Layer.effect(
   Mapper,
-  Effect.map(Settings, ({ scribe }) => ({
-    map: (plan, { positions }, batches) =>
+  Effect.map(Settings, ({ schema, scribe }) => ({
+    map: (plan, { jsonPositions, positions, types }, batches) =>
       Stream.suspend(() => {
         const limit = scribe.sources.max_row_errors
-        const mapRows = compileMapping(plan, (column) => positions.get(column)!)
+        const mapRows = compileMapping(plan, {
+          positionOf: (column) => positions.get(column)!,
+          jsonPositions,
+          types,
+          limits: schema.expression_limits
+        })
         let failed = 0
+        const mapInTurns = (all: ReadonlyArray<SourceRow>) => {
+          const mapped = { rows: new Array<MappedRow>(), errors: new Array<RowError>() }
+          const mapSome = (some: ReadonlyArray<SourceRow>): boolean => {
+            const { errors, rows } = mapRows(some)
+            mapped.rows.push(...rows)
+            return failed + mapped.errors.push(...errors) <= limit
+          }
+          return Effect.as(inTurns(all, mapSome), mapped)
+        }
         return batches.pipe(
-          Stream.map((batch) => {
-            const { errors, rows } = mapRows(batch.rows.splice(0))
-            failed += batch.errors.length + errors.length
-            return { rows, errors: [...batch.errors, ...errors] }
-          }),
+          Stream.mapEffect((batch) =>
+            Effect.map(
+              plan.hasExpressions ? mapInTurns(batch.rows.splice(0)) : Effect.succeed(mapRows(batch.rows.splice(0))),
+              ({ errors, rows }) => {
+                failed += batch.errors.length + errors.length
+                return { rows, errors: [...batch.errors, ...errors] }
+              }
+            )
+          ),
           Stream.takeUntil(() => failed > limit),
           Stream.concat(
             Stream.suspend(() => (failed > limit ? Stream.fail(new TooManyRowErrors({ limit })) : Stream.empty))

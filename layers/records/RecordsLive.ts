@@ -18,6 +18,7 @@ import { selectList } from "../../src/store/tables.js"
 import { versionsByKey, versionsQuery } from "../../src/store/versions.js"
 import { quoted } from "../../src/text/phrases.js"
 import { rowReader } from "../../src/values/encodings.js"
+import { blameOf } from "./blaming.js"
 
 const readerOf = (attributes: ReadonlyArray<Attribute>) => rowReader(attributes.map(({ type }) => type))
 
@@ -162,15 +163,7 @@ export const RecordsLive: Layer.Layer<Records, never, Database | Catalog | Revis
           const last = versions.findLast(({ since }) => since <= landing)
           return yield* noRecord(query, last && `Revision ${last.until} removed it. See records history, or use --at.`)
         }
-        const landed = yield* revisions.describe(shown.setters.flatMap((setter) => setter?.[0] ?? []))
-        return kind.attributes.map((attribute, position) => {
-          const setter = shown.setters[position]
-          return {
-            attribute,
-            value: shown.values[position]!,
-            lineage: setter && lineageOf(landed.get(setter[0])!, setter[1])
-          }
-        })
+        return yield* blameOf({ database, revisions }, kind, shown)
       }, database.snapshot)
     })
   })

@@ -13,6 +13,7 @@ import { Sources } from "../../services/Sources.js"
 import { Upkeep } from "../../services/Upkeep.js"
 import { Users } from "../../services/Users.js"
 import { serviceFrom } from "../../services/operations.js"
+import { Vault } from "../../services/Vault.js"
 import * as branchActions from "./branchActions.js"
 import * as decisions from "./decisions.js"
 
@@ -31,6 +32,7 @@ export const ReviewsLive: Layer.Layer<
   | Sources
   | Upkeep
   | Users
+  | Vault
 > = Layer.effect(
   Reviews,
   serviceFrom(
@@ -46,7 +48,8 @@ export const ReviewsLive: Layer.Layer<
       Settings,
       Sources,
       Upkeep,
-      Users
+      Users,
+      Vault
     ],
     {
       ...branchActions,

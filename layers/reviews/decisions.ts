@@ -12,6 +12,7 @@ import { sourceLock } from "../../services/RunJournal.js"
 import { Sources } from "../../services/Sources.js"
 import { SourceBusy } from "../../services/Synchronizer.js"
 import { Users } from "../../services/Users.js"
+import { Vault } from "../../services/Vault.js"
 import { typedValue } from "../../src/merge/corrections.js"
 import { type Domain, mainOf } from "../../src/schema/model.js"
 import { counted } from "../../src/text/phrases.js"
@@ -85,7 +86,9 @@ export const resolve = Effect.fnUntraced(function* (
     if (attribute === undefined || chosen.some((other) => other.attribute !== attribute.number)) {
       return yield* refuse("--value settles Conflicts about one Attribute. Name one such Conflict, or use --take.")
     }
-    value = yield* Effect.mapError(typedValue(attribute, choice.value), refuse)
+    const sealer = (yield* Vault).sealer(domain, [attribute])
+    const seal = yield* Effect.catchTag(sealer, "VaultLocked", ({ message }) => refuse(message))
+    value = yield* Effect.mapError(typedValue(attribute, choice.value, seal), refuse)
   }
   const take = typeof choice === "object" ? "value" : choice
   const resolved = yield* conflicts.decide(proposal.id, number, { take, value, resolver: review.actor })

@@ -16,6 +16,7 @@ import { Settings } from "../../services/Settings.js"
 import { SourceReader } from "../../services/SourceReader.js"
 import { Sources } from "../../services/Sources.js"
 import { RunFailed, SourceBusy, Synchronizer, type SyncRequest } from "../../services/Synchronizer.js"
+import { Vault } from "../../services/Vault.js"
 import { planMapping } from "../../src/mapping/plan.js"
 import { findSource } from "../../src/schema/lookup.js"
 import { targetKind } from "../../src/schema/model.js"
@@ -26,7 +27,7 @@ import { runIncrement } from "./incrementalRun.js"
 import { runSnapshot } from "./snapshotRun.js"
 import { Tally } from "./Tally.js"
 
-const NEEDS = [Catalog, CommitPipeline, Database, Mapper, RunJournal, Settings, SourceReader, Sources] as const
+const NEEDS = [Catalog, CommitPipeline, Database, Mapper, RunJournal, Settings, SourceReader, Sources, Vault] as const
 type Needs = Context.Tag.Identifier<(typeof NEEDS)[number]>
 
 /** The failures that come back until a person changes the input, the schema or the Records. */

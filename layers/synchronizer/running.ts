@@ -39,6 +39,7 @@ export const readRequest = ({ domain, plan, source }: Running): ReadRequest => (
   domain: domain.name,
   name: source.name,
   columns: plan.columns,
+  jsonColumns: plan.jsonColumns,
   sensitive: plan.fields.some((field) => field.sensitive)
 })
 

@@ -4,6 +4,7 @@ import { createHash } from "node:crypto"
 import { CommitPipeline } from "../../services/CommitPipeline.js"
 import { SourceReader } from "../../services/SourceReader.js"
 import { Sources } from "../../services/Sources.js"
+import { Vault } from "../../services/Vault.js"
 import { joinedName } from "../../src/sync/rows.js"
 import { conclude, mapping, readRequest, type Running, succeed } from "./running.js"
 
@@ -16,13 +17,15 @@ export const runSnapshot = Effect.fnUntraced(function* (running: Running) {
   const name = joinedName([input.name])
   tally.watch(name, input, last?.columns ?? [])
 
+  // A plain digest of a short file would confirm a guess at its vault values.
+  const cipher = plan.hasVault ? yield* (yield* Vault).cipher : undefined
   // Unless it is needed at once, it is worked out while Postgres gathers the digests.
   const fingerprinting = yield* Effect.forkScoped(
     input.fingerprint === undefined
       ? Effect.succeed(null)
       : Effect.map(input.fingerprint, (content) =>
           createHash("sha256")
-            .update(JSON.stringify([content, plan.fingerprint, source.definition]))
+            .update(JSON.stringify([cipher?.mac(content) ?? content, plan.fingerprint, source.definition]))
             .digest("hex")
         )
   )

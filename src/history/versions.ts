@@ -3,7 +3,7 @@
  * So a sync writes a changed row once, and nothing for each value. Only a row that mixes origins lists them.
  */
 import type { Setter, Shown } from "../merge/RecordState.js"
-import type { Attribute, Branch } from "../schema/model.js"
+import { type Attribute, type Branch, isDerived } from "../schema/model.js"
 import type { Value } from "../values/encodings.js"
 
 /** A row that a branch showed from the landing `since`, up to but not including `until`. */
@@ -45,12 +45,14 @@ export const shownAt = (
   for (const { line, rev, setBy, since, until, values } of versions) {
     if (since > landing) break
     const before: Shown | undefined = end === since ? shown : undefined
-    const setters = attributes.map(({ number }, at): Setter | undefined =>
-      setBy !== undefined
-        ? setBy[number]
-        : values[at] === (before?.values[at] ?? null)
-          ? before?.setters[at]
-          : [rev, line]
+    const setters = attributes.map((attribute, at): Setter | undefined =>
+      isDerived(attribute)
+        ? undefined
+        : setBy !== undefined
+          ? setBy[attribute.number]
+          : values[at] === (before?.values[at] ?? null)
+            ? before?.setters[at]
+            : [rev, line]
     )
     shown = { values, setters }
     end = until

@@ -3,7 +3,7 @@ import * as Schema from "effect/Schema"
 import type { Link } from "../schema/model.js"
 import { suggestion } from "../text/phrases.js"
 import { strptime } from "../values/strptime.js"
-import { oneOf, Text, unavailable, withDefault } from "../yaml/scalars.js"
+import { oneOf, Text, withDefault } from "../yaml/scalars.js"
 
 const Output = Schema.NullOr(Schema.String)
 
@@ -58,22 +58,33 @@ export type Transform =
   | typeof Transform.Type
   | { readonly name: "link"; readonly args: { readonly columns: ReadonlyArray<string>; readonly link: Link } }
 
-export const AttributeMapping = Schema.Struct({
+const readingFields = {
   column: Schema.optional(Text),
   transforms: withDefault(Schema.Array(Transform), []),
-  expression: unavailable("expressions"),
-  valid_from: unavailable("validity periods"),
-  valid_to: unavailable("validity periods")
-}).pipe(
-  Schema.filter(
-    ({ column, transforms: [first] }) =>
-      column !== undefined ||
+  expression: Schema.optional(Text)
+}
+
+const hasOneStart = ({ column, expression, transforms: [first] }: Reading): true | string =>
+  column !== undefined && expression !== undefined
+    ? "Give either column or expression."
+    : (column ?? expression) !== undefined ||
       first?.name === "constant" ||
       first?.name === "concat" ||
-      "Name a column, or start with a constant or concat transform."
-  )
-)
-export interface AttributeMapping {
+      "Name a column or an expression, or start with a constant or concat transform."
+
+const PeriodEnd = Schema.optional(Schema.Struct(readingFields).pipe(Schema.filter((end) => hasOneStart(end))))
+
+/** How a row gives one value. */
+export interface Reading {
   readonly column?: string | undefined
+  readonly expression?: string | undefined
   readonly transforms: ReadonlyArray<Transform>
+}
+
+export const AttributeMapping = Schema.Struct({ ...readingFields, valid_from: PeriodEnd, valid_to: PeriodEnd }).pipe(
+  Schema.filter((mapping) => hasOneStart(mapping))
+)
+export interface AttributeMapping extends Reading {
+  readonly valid_from?: Reading | undefined
+  readonly valid_to?: Reading | undefined
 }

@@ -1,8 +1,19 @@
 import { createHash } from "node:crypto"
-import { type Attribute, isSensitive, keyAttributes, type Kind, type Source } from "../schema/model.js"
+import { inputsOf } from "../expressions/syntax.js"
+import {
+  type Attribute,
+  isSensitive,
+  isVault,
+  keyAttributes,
+  type Kind,
+  type Source,
+  writtenType
+} from "../schema/model.js"
 import { own } from "../schema/references.js"
 import type { Conventions } from "../values/parsers.js"
-import type { AttributeMapping } from "./definition.js"
+import type { AttributeMapping, Reading } from "./definition.js"
+import { periodEnds } from "./periods.js"
+import { takesJsonText } from "./readings.js"
 
 /** Raise it when the same cells come to mean other values, so that no row is skipped on an old digest. */
 const RULES_VERSION = 1
@@ -20,6 +31,11 @@ export interface MappingPlan {
   readonly fields: ReadonlyArray<Field>
   readonly keyParts: number
   readonly columns: ReadonlyArray<string>
+  /** Those of the columns that are wanted as JSON text too, where the input has that. */
+  readonly jsonColumns: ReadonlyArray<string>
+  readonly hasExpressions: boolean
+  readonly hasPeriods: boolean
+  readonly hasVault: boolean
   readonly conventions: Conventions
   /** The watermark's column, with the transforms that some Attribute reads it through. */
   readonly watermark: AttributeMapping | undefined
@@ -29,12 +45,16 @@ export interface MappingPlan {
   readonly fingerprint: string
 }
 
-const columnsOf = ({ column, transforms }: AttributeMapping): Array<string> => [
-  ...(column === undefined ? [] : [column]),
+const readingsOf = (mapping: AttributeMapping): Array<Reading> => [mapping, ...periodEnds(mapping)]
+
+export const columnsRead = ({ column, expression, transforms }: Reading): Array<string> => [
+  ...(column === undefined ? inputsOf(expression) : [column]),
   ...transforms.flatMap((transform) =>
     transform.name === "concat" || transform.name === "link" ? transform.args.columns : []
   )
 ]
+
+export const columnsOf = (mapping: AttributeMapping): Array<string> => readingsOf(mapping).flatMap(columnsRead)
 
 const linkMapping = ({ relation_mapping }: Source["definition"], { link }: Attribute): AttributeMapping | undefined => {
   const columns = relation_mapping.find(({ relation }) => relation === link?.relation)?.columns
@@ -67,13 +87,17 @@ export const planMapping = (kind: Kind, { definition }: Source): MappingPlan => 
     watermark_column === undefined
       ? undefined
       : (mapped.map(({ mapping }) => mapping).find(isDated) ?? { column: watermark_column, transforms: [] })
-  const rules = mapped.map(({ attribute: { column, definition, type }, mapping }) => [
-    column,
-    type,
-    definition.required,
-    definition.unique,
+  const rules = mapped.map(({ attribute, mapping }) => [
+    attribute.column,
+    writtenType(attribute),
+    attribute.definition.required,
+    attribute.definition.unique,
     mapping
   ])
+  const expressions = mapped.flatMap(({ mapping }) => readingsOf(mapping).flatMap(({ expression }) => expression ?? []))
+  const asJson = mapped.flatMap(({ attribute, mapping }) =>
+    takesJsonText(mapping, writtenType(attribute)) ? [mapping.column!] : []
+  )
   return {
     fields: mapped.map((field) => ({
       ...field,
@@ -86,6 +110,10 @@ export const planMapping = (kind: Kind, { definition }: Source): MappingPlan => 
     watermark,
     tombstoneColumn,
     isIncremental: definition.sync_mode === "incremental",
+    jsonColumns: [...new Set([...asJson, ...expressions.flatMap(inputsOf)])],
+    hasExpressions: expressions.length > 0,
+    hasPeriods: mapped.some(({ mapping }) => periodEnds(mapping).length > 0),
+    hasVault: mapped.some(({ attribute }) => isVault(attribute)),
     conventions,
     fingerprint: createHash("sha256")
       .update(JSON.stringify([RULES_VERSION, keys.length, rules, conventions, watermark, tombstoneColumn]))

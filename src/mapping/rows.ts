@@ -1,3 +1,4 @@
+import { writtenType } from "../schema/model.js"
 import { hasOrderedIndex } from "../store/tables.js"
 import type { RowError, SourceRow } from "../sync/rows.js"
 import type { Mark } from "../sync/watermarks.js"
@@ -5,15 +6,17 @@ import type { Value } from "../values/encodings.js"
 import { fitsIndex, keyEncoder, MAX_INDEXED_BYTES } from "../values/keys.js"
 import { Misfit } from "../values/Misfit.js"
 import { compileMark, isTombstone } from "./increments.js"
-import type { Field, MappingPlan } from "./plan.js"
-import { type Cells, compileReading, Rejection } from "./transforms.js"
+import { compilePeriod, periodEnds, type Periods } from "./periods.js"
+import { columnsRead, type Field, type MappingPlan } from "./plan.js"
+import { compileCellReading, type InputLayout } from "./readings.js"
+import { type Cells, Rejection } from "./transforms.js"
 
 export interface MappedRow {
   readonly line: number
   readonly identity: Uint8Array
   readonly key: string
-  /** In the order of the plan's fields. */
-  readonly values: ReadonlyArray<Value>
+  /** In the order of the plan's fields. Where it has validity periods, they come last, as JSON. */
+  readonly values: Array<Value>
   /** Only from an incremental Source: the row's watermark, and whether it is a tombstone, which has its key alone. */
   readonly mark?: Mark | null
   readonly isDead?: boolean
@@ -31,33 +34,51 @@ const TOO_LONG_TO_INDEX = new Misfit(
 
 const compileField = (
   { conventions }: MappingPlan,
-  { attribute, mapping: { column, transforms } }: Field,
-  positionOf: (column: string) => number
+  { attribute, mapping }: Field,
+  layout: InputLayout
 ): ((cells: Cells) => Value | Rejection) => {
-  const position = column === undefined ? -1 : positionOf(column)
-  const read = compileReading(transforms, attribute.type, { column, conventions, positionOf })
-  const isIndexed = hasOrderedIndex(attribute)
+  const read = compileCellReading(mapping, writtenType(attribute), conventions, layout)
+  if (!hasOrderedIndex(attribute)) return read
   return (cells) => {
-    const value = read(position < 0 ? "" : cells[position]!, cells)
-    return isIndexed && typeof value === "string" && !fitsIndex(value) ? new Rejection(TOO_LONG_TO_INDEX, value) : value
+    const value = read(cells)
+    return typeof value === "string" && !fitsIndex(value) ? new Rejection(TOO_LONG_TO_INDEX, value) : value
   }
 }
 
 /** Compiles the plan once, into plain functions. A row that does not fit gives an error for its first bad cell. */
 export const compileMapping = (
   plan: MappingPlan,
-  positionOf: (column: string) => number
+  layout: InputLayout
 ): ((rows: ReadonlyArray<SourceRow>) => MappedBatch) => {
   const { fields, keyParts } = plan
-  const readers = fields.map((field) => compileField(plan, field, positionOf))
+  const readers = fields.map((field) => compileField(plan, field, layout))
+  const periodReaders = fields.flatMap(({ mapping }, index) =>
+    periodEnds(mapping).length === 0 ? [] : [{ index, read: compilePeriod(mapping, plan.conventions, layout) }]
+  )
   const isNeeded = fields.map(({ attribute }, index) => index < keyParts || attribute.definition.required)
   const encodeKey = keyEncoder(fields.slice(0, keyParts).map(({ attribute }) => attribute.type))
   const errorAt = (line: number, field: number, message: string, key?: string): RowError => ({
     line,
-    column: fields[field]!.mapping.column ?? null,
+    column: columnsRead(fields[field]!.mapping)[0] ?? null,
     message,
     key
   })
+  const rejected = (line: number, field: number, { misfit, text }: Rejection, key: string | undefined, part = "") => {
+    const { attribute, mapping, sensitive } = fields[field]!
+    const place = part === "" && mapping.expression === undefined ? "" : ` (for ${part}${attribute.name})`
+    return errorAt(line, field, misfit.about(text, sensitive) + place, key)
+  }
+
+  const withPeriods = (row: MappedRow, cells: Cells): MappedRow | RowError => {
+    let periods: Periods | undefined
+    for (const { index, read } of periodReaders) {
+      const period = typeof row.values[index] === "string" ? read(cells) : undefined
+      if (period instanceof Rejection) return rejected(row.line, index, period, row.key, "the period of ")
+      if (period !== undefined) (periods ??= {})[fields[index]!.attribute.number] = period
+    }
+    row.values.push(periods === undefined ? null : JSON.stringify(periods))
+    return row
+  }
 
   const mapRow = ({ cells, identity, line }: SourceRow, count: number): MappedRow | RowError => {
     const values = new Array<Value>(readers.length)
@@ -75,7 +96,7 @@ export const compileMapping = (
           )
         }
       } else if (typeof value !== "string") {
-        return errorAt(line, index, value.misfit.about(value.text, fields[index]!.sensitive), key)
+        return rejected(line, index, value, key)
       }
       values[index] = value
       if (index === keyParts - 1) {
@@ -85,11 +106,12 @@ export const compileMapping = (
         }
       }
     }
-    return { line, identity, key: key!, values }
+    const row = { line, identity, key: key!, values }
+    return plan.hasPeriods ? withPeriods(row, cells) : row
   }
 
-  const tombstoneAt = plan.tombstoneColumn === undefined ? undefined : positionOf(plan.tombstoneColumn)
-  const markOf = compileMark(plan, positionOf)
+  const tombstoneAt = plan.tombstoneColumn === undefined ? undefined : layout.positionOf(plan.tombstoneColumn)
+  const markOf = compileMark(plan, layout.positionOf)
   const isDead = ({ cells }: SourceRow): boolean => tombstoneAt !== undefined && isTombstone(cells[tombstoneAt]!)
 
   const mapIncrement = (row: SourceRow): MappedRow | RowError => {

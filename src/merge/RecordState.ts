@@ -9,7 +9,7 @@ export const isFromFile = ([, line]: Setter): boolean => line !== null
 /** A Record as readers see it. Both lists are in the order of its Kind's Attributes. */
 export interface Shown {
   readonly values: ReadonlyArray<Value>
-  /** Undefined for an Attribute that nobody has set. */
+  /** Undefined for an Attribute that nobody has set, and for a derived one. */
   readonly setters: ReadonlyArray<Setter | undefined>
 }
 

@@ -4,44 +4,50 @@ import { planMapping } from "../mapping/plan.js"
 import {
   type Attribute,
   declaredAttributes,
+  isDerived,
   isSensitive,
   keyAttributes,
   type Kind,
-  type Model
+  type Model,
+  writtenType
 } from "../schema/model.js"
 import { quoted, suggestion } from "../text/phrases.js"
 import type { Value } from "../values/encodings.js"
 import { fitsIndex, MAX_INDEXED_BYTES } from "../values/keys.js"
 import { parserFor } from "../values/parsers.js"
 import { hasOrderedIndex } from "../store/tables.js"
+import type { Sealer } from "../vault/values.js"
 import { emptyRecord, isFromFile, type RecordState, type Setter, type Shown, withValue } from "./RecordState.js"
 
 export const positionNamed = (kind: Kind, name: string): Either.Either<number, string> => {
   const names = declaredAttributes(kind).map((attribute) => attribute.name)
+  if (kind.attributes.some((attribute) => attribute.name === name && isDerived(attribute))) {
+    return Either.left(`${name} is derived. Change the Attributes that it is derived from.`)
+  }
   return names.includes(name)
     ? Either.right(names.indexOf(name))
     : Either.left(`${kind.name} has no Attribute ${quoted(name)}. ${suggestion(name, names)}`)
 }
 
-/** A value as a person types it. Nothing at all is an absent value. */
-export const typedValue = (attribute: Attribute, text: string): Either.Either<Value, string> => {
-  const { definition, name, type } = attribute
+/** What is stored for a value as a person types it. Nothing at all is an absent value. */
+export const typedValue = (attribute: Attribute, text: string, seal: Sealer): Either.Either<Value, string> => {
+  const { definition, name } = attribute
   if (text.trim() === "") {
     return definition.required ? Either.left(`${name} is required. Give it a value.`) : Either.right(null)
   }
-  const value = parserFor(type)(text)
+  const value = parserFor(writtenType(attribute))(text)
   // The reason's second sentence is advice for a Source.
   if (typeof value !== "string") {
     return Either.left(`${name}: ${value.about(text, isSensitive(attribute)).replace(/\. [A-Z].*/, "")}.`)
   }
   return hasOrderedIndex(attribute) && !fitsIndex(value)
     ? Either.left(`${name} is indexed, so it has at most ${MAX_INDEXED_BYTES} bytes.`)
-    : Either.right(value)
+    : Either.right(seal(attribute, value))
 }
 
 const complete = (kind: Kind, record: Shown): Either.Either<Shown, string> => {
   const lacking = kind.attributes.find(
-    ({ definition }, position) => definition.required && record.values[position] === null
+    (attribute, position) => attribute.definition.required && !isDerived(attribute) && record.values[position] === null
   )
   return lacking
     ? Either.left(`${lacking.name} is required, and would have no value. Give it one.`)

@@ -1,9 +1,10 @@
 import * as Either from "effect/Either"
 import { storedKey } from "../history/typedKey.js"
-import { declaredAttributes, keyAttributes, type Kind } from "../schema/model.js"
+import { declaredAttributes, isDerived, isVault, keyAttributes, type Kind } from "../schema/model.js"
 import { matchColumns } from "../csv/columns.js"
 import { quoted, suggestion } from "../text/phrases.js"
 import type { Value } from "../values/encodings.js"
+import { MASK, NOTHING_TO_SEAL, type Sealer } from "../vault/values.js"
 import { corrected, typedValue } from "./corrections.js"
 import { personSides } from "./personSides.js"
 import type { Setter, Shown } from "./RecordState.js"
@@ -39,22 +40,25 @@ export const importReader = (
   }
 
   return Either.right((cells) =>
-    Either.flatMap(Either.all(key.map(({ attribute, place }) => typedValue(attribute, cells[place!]!))), (parts) => {
-      const revision = revisionPlace === undefined ? "" : cells[revisionPlace]!
-      if (!parts.every((part) => part !== null)) return Either.left("The key is empty. Fill it in.")
-      if (!/^\d*$/.test(revision) || Number(revision) > newest) {
-        return Either.left(`${REVISION_COLUMN} is not the number of a Revision. Export the Records again.`)
+    Either.flatMap(
+      Either.all(key.map(({ attribute, place }) => typedValue(attribute, cells[place!]!, NOTHING_TO_SEAL))),
+      (parts) => {
+        const revision = revisionPlace === undefined ? "" : cells[revisionPlace]!
+        if (!parts.every((part) => part !== null)) return Either.left("The key is empty. Fill it in.")
+        if (!/^\d*$/.test(revision) || Number(revision) > newest) {
+          return Either.left(`${REVISION_COLUMN} is not the number of a Revision. Export the Records again.`)
+        }
+        const given = places.flatMap((place, position) =>
+          place === undefined ? [] : [[position, cells[place]!] as const]
+        )
+        return Either.right({
+          key: storedKey(kind, parts),
+          parts,
+          base: revision === "" ? undefined : Number(revision),
+          cells: new Map(given)
+        })
       }
-      const given = places.flatMap((place, position) =>
-        place === undefined ? [] : [[position, cells[place]!] as const]
-      )
-      return Either.right({
-        key: storedKey(kind, parts),
-        parts,
-        base: revision === "" ? undefined : Number(revision),
-        cells: new Map(given)
-      })
-    })
+    )
   )
 }
 
@@ -64,13 +68,16 @@ export const imported = (
   row: ImportedRow,
   base: Shown | undefined,
   ours: Shown | undefined,
-  setter: Setter
+  setter: Setter,
+  seal: Sealer
 ): Either.Either<Shown | undefined, string> =>
   Either.gen(function* () {
     const { attributes } = kind
     const assignments = new Map<number, Value>()
     for (const [position, text] of row.cells) {
-      if (text !== base?.values[position]) assignments.set(position, yield* typedValue(attributes[position]!, text))
+      const attribute = attributes[position]!
+      if (isDerived(attribute) || (isVault(attribute) && text === MASK)) continue
+      if (text !== base?.values[position]) assignments.set(position, yield* typedValue(attribute, text, seal))
     }
     const theirs = yield* corrected(kind, base, row.parts, assignments, setter)
     const { open, record } = threeWay(personSides(attributes, { base, ours, theirs }), () => undefined)

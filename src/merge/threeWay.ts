@@ -1,6 +1,6 @@
 /** The one three-way merge. Syncs, Proposals and reverts differ only in what they give it. */
 import { mergeLinkSets } from "../schema/links.js"
-import type { Attribute } from "../schema/model.js"
+import { type Attribute, isDerived } from "../schema/model.js"
 import type { Value } from "../values/encodings.js"
 import { emptyRecord, isFromFile, type Setter, type Shown, withValue } from "./RecordState.js"
 
@@ -38,7 +38,9 @@ export interface Merged {
 }
 
 export const threeWay = (sides: Sides, resolve: (conflict: Conflict) => Resolution | undefined): Merged => {
-  const { base, isTheirs, isWorthKeeping, ours, scope, theirs } = sides
+  const { base, isTheirs, isWorthKeeping, ours, theirs } = sides
+  // Derived values follow from the merged Record when it lands.
+  const scope = sides.scope.filter((position) => !isDerived(sides.attributes[position]!))
   const wholeRecord = (ifTheirs: Shown | undefined): Merged => {
     const conflict = { type: "DV2", position: undefined } as const
     const resolution = resolve(conflict)

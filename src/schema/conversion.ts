@@ -4,7 +4,7 @@ import type { Value } from "../values/encodings.js"
 import { Misfit } from "../values/Misfit.js"
 import { parserFor } from "../values/parsers.js"
 import { linkValue, targetsIn } from "./links.js"
-import { type Attribute, isSensitive, type Kind, type Link, type Model, sameMember } from "./model.js"
+import { type Attribute, isDerived, isSensitive, type Kind, type Link, type Model, sameMember } from "./model.js"
 
 /** How the values of one Attribute get from its old column to its new one. */
 export interface Conversion {
@@ -56,7 +56,7 @@ const linkConverter = (from: Link, to: Link): Conversion["convert"] => {
 export const conversionsOf = (previous: Model, earlier: Kind, next: Model, kind: Kind): Array<Conversion> =>
   kind.attributes.flatMap((to) => {
     const from = sameMember(earlier.attributes, to)
-    if (from === undefined || from.column === to.column) return []
+    if (from === undefined || from.column === to.column || isDerived(to)) return []
     if (from.link !== undefined && to.link !== undefined) {
       return [{ from, to, sensitive: isSensitive(to), convert: linkConverter(from.link, to.link) }]
     }

@@ -37,8 +37,8 @@ const AttributeDefinition = Schema.Struct({
     textThat("a regular expression", (text) => Either.isRight(Either.try(() => new RegExp(text))))
   ),
   cues: withDefault(Schema.Array(Text), []),
-  vault: unavailable("vault Attributes"),
-  derivation: unavailable("derived Attributes")
+  vault: withDefault(Flag, false),
+  derivation: Schema.optional(Text)
 })
 export type AttributeDefinition = typeof AttributeDefinition.Type
 

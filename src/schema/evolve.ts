@@ -1,7 +1,17 @@
 import { storesAlike } from "../values/types.js"
+import { inputsBehind } from "./derivations.js"
 import type { AttributeDefinition, SchemaDocument } from "./document.js"
 import { linkDefinitions, storedType } from "./links.js"
-import { type Attribute, type Kind, type Link, type Member, type Model, targetKind } from "./model.js"
+import {
+  type Attribute,
+  isVault,
+  type Kind,
+  type Link,
+  type Member,
+  type Model,
+  targetKind,
+  writtenType
+} from "./model.js"
 import { resolveType } from "./references.js"
 
 interface Identified {
@@ -35,18 +45,28 @@ export const evolve = (previous: Model | undefined, document: SchemaDocument): M
       ...definitions,
       ...linkDefinitions(document, name)
     }
-    const attributes = continued(all, earlierKind?.attributes).map(
-      ([name, { link, ...definition }, earlier]): Attribute => {
-        const type = link === undefined ? resolveType(document, definition.type)! : storedType(link)
+    const pairs = new Map(continued(all, earlierKind?.attributes).map(([name, , earlier]) => [name, earlier]))
+    const typeOf = ({ link, type }: (typeof all)[string]) => (link ? storedType(link) : resolveType(document, type)!)
+    const keepsColumn = (name: string): boolean => {
+      const [earlier, { derivation, link, vault }, type] = [pairs.get(name), all[name]!, typeOf(all[name]!)]
+      return (
+        earlier !== undefined &&
+        isVault(earlier) === vault &&
+        storesAlike(writtenType(earlier), type) &&
         // A set of composite keys is an array of text, whatever the types of their parts.
-        const isAlike =
-          earlier !== undefined &&
-          storesAlike(earlier.type, type) &&
-          storesAlike(earlier.link?.keyType ?? type, link?.keyType ?? type)
-        const column = isAlike ? earlier.column : `c${++lastNumber}`
-        return { number: earlier?.number ?? lastNumber, name, definition, column, type, ...(link && { link }) }
-      }
-    )
+        storesAlike(earlier.link?.keyType ?? type, link?.keyType ?? type) &&
+        (derivation === undefined || derivation === earlier.definition.derivation)
+      )
+    }
+    const attributes = Object.entries(all).map(([name, { link, ...own }]): Attribute => {
+      const [earlier, type, inputs] = [pairs.get(name), typeOf(all[name]!), [...inputsBehind(all, name)]]
+      const isAlike = keepsColumn(name) && inputs.every((one) => keepsColumn(one) && pairs.get(one)!.name === one)
+      const column = isAlike ? earlier!.column : `c${++lastNumber}`
+      const sensitivity = [...new Set([name, ...inputs].flatMap((one) => all[one]!.sensitivity))]
+      const stored = own.vault ? { type: { name: "text" } as const, sealed: type } : { type }
+      const definition = { ...own, sensitivity }
+      return { number: earlier?.number ?? lastNumber, name, definition, column, ...stored, ...(link && { link }) }
+    })
     const columns = new Set([...(earlierKind?.columns ?? []), ...attributes.map(({ column }) => column)])
     return { number, name, definition, attributes, columns: [...columns] }
   })

@@ -41,6 +41,7 @@ export const linkDefinitions = (
           unique: cardinality.startsWith("one"),
           indexed: true,
           valid_time: false,
+          vault: false,
           cues: [],
           sensitivity
         }

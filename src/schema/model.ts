@@ -25,6 +25,8 @@ export interface Attribute extends Member<AttributeDefinition> {
   /** Changes with the type, so that the old column still holds what earlier Revisions read. */
   readonly column: string
   readonly type: ValueType
+  /** For a vault Attribute, the type of its values before they are encrypted. `type` is then text. */
+  readonly sealed?: ValueType
   /** Set when it is no Attribute of the user's, but holds the Record's Links of one Relation. */
   readonly link?: Link
 }
@@ -78,7 +80,15 @@ export const keyAttributes = (kind: Kind): Array<Attribute> =>
 export const declaredAttributes = (kind: Kind): Array<Attribute> =>
   kind.attributes.filter(({ link }) => link === undefined)
 
-export const isSensitive = (attribute: Attribute): boolean => attribute.definition.sensitivity.length > 0
+export const isVault = ({ sealed }: Attribute): boolean => sealed !== undefined
+
+export const isDerived = ({ definition }: Attribute): boolean => definition.derivation !== undefined
+
+export const isSensitive = (attribute: Attribute): boolean =>
+  attribute.definition.sensitivity.length > 0 || isVault(attribute)
+
+/** The type that Sources and people give its values in. */
+export const writtenType = ({ sealed, type }: Attribute): ValueType => sealed ?? type
 
 export const targetKind = (model: Model, source: Source): Kind =>
   model.kinds.find(({ name }) => name === source.definition.target_kind)!

@@ -1,5 +1,15 @@
 import { formatType } from "../values/types.js"
-import { declaredAttributes, type Kind, keyAttributes, type Member, type Model, sameMember } from "./model.js"
+import {
+  type Attribute,
+  declaredAttributes,
+  isDerived,
+  isVault,
+  keyAttributes,
+  type Kind,
+  type Member,
+  type Model,
+  sameMember
+} from "./model.js"
 
 /** One line of what `schema apply` is about to do. */
 export interface Step {
@@ -41,6 +51,9 @@ const stepsAmong = <M extends Member<object>>(
     .map((member): Step => ({ action: "drop", subject: label + member.name, detail: "" }))
 ]
 
+const isConverted = (before: Attribute, after: Attribute): boolean =>
+  !isDerived(after) && !isVault(before) && !isVault(after)
+
 const attributeSteps = (earlier: Kind, kind: Kind): Array<Step> => {
   const label = `Attribute ${kind.name}.`
   const order = (of: Kind, other: Kind) =>
@@ -52,7 +65,8 @@ const attributeSteps = (earlier: Kind, kind: Kind): Array<Step> => {
       declaredAttributes(kind),
       ({ definition }) => formatType(definition.type),
       (before, after) =>
-        differ(before.definition.type, after.definition.type) || before.column !== after.column
+        differ(before.definition.type, after.definition.type) ||
+        (before.column !== after.column && isConverted(before, after))
           ? [
               {
                 action: "retype",

@@ -105,7 +105,8 @@ function* checkSource(document: SchemaDocument, name: string, source: SourceDefi
       }
     }
   }
-  for (const [attribute, { required }] of Object.entries(kind.attributes)) {
+  for (const [attribute, { derivation, required }] of Object.entries(kind.attributes)) {
+    if (derivation !== undefined) continue
     if (required && !kind.primary_key.includes(attribute) && !Object.hasOwn(source.attribute_mapping, attribute)) {
       yield { path: [...path, "attribute_mapping"], message: `${attribute} is required, so the Source has to map it.` }
     }

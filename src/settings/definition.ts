@@ -1,4 +1,5 @@
 import * as Schema from "effect/Schema"
+import { ExpressionLimits } from "../expressions/limits.js"
 import { ApprovalRules } from "../merge/approvals.js"
 import { Flag, section, Text, wholeNumber, withDefault } from "../yaml/scalars.js"
 import { AllowedConnection } from "./allowedConnections.js"
@@ -46,6 +47,8 @@ export const SettingsDefinition = Schema.Struct({
       sources: section(SourceSettings)
     })
   ),
+  schema: section(Schema.Struct({ expression_limits: section(ExpressionLimits) })),
+  secrets: section(Schema.Struct({ key: Schema.optionalWith(SecretReference, { nullable: true }) })),
   store: section(StoreSettings),
   webhooks: section(WebhookSettings),
   telemetry: section(TelemetrySettings)

@@ -24,7 +24,8 @@ export const copyColumns = (plan: MappingPlan): string =>
     "locator",
     "key",
     ...(plan.isIncremental ? ["dead", "mark"] : []),
-    ...plan.fields.map(({ attribute }) => attribute.column)
+    ...plan.fields.map(({ attribute }) => attribute.column),
+    ...(plan.hasPeriods ? ["periods"] : [])
   ].join(", ")
 
 /** Writes a tab and the text, escaped for COPY, as UTF-8. A loop beats `Buffer.write` on short cells, by its call's cost. */
@@ -71,6 +72,7 @@ export const copyEncoder = (
 ): ((rows: ReadonlyArray<MappedRow>) => Uint8Array) => {
   const prefix = Buffer.from(`${owner.rev}\t${owner.branch}\t${owner.source}\t\\\\x`)
   const writers = plan.fields.map(({ attribute }) => sqlWriter(attribute.type))
+  if (plan.hasPeriods) writers.push(sqlWriter({ name: "json" }))
   let scratch: Buffer = Buffer.allocUnsafe(1 << 20)
   return (rows) => {
     let bytes = scratch

@@ -1,5 +1,5 @@
 import { type Relation, relationsOf } from "../schema/links.js"
-import { declaredAttributes, type Domain, keyAttributes, type Kind, mainOf } from "../schema/model.js"
+import { declaredAttributes, type Domain, isVault, keyAttributes, type Kind, mainOf } from "../schema/model.js"
 import { MAX_NAME_BYTES } from "../schema/rules.js"
 import { PART_LINES } from "../sync/rows.js"
 import { cutToBytes, snakeCase } from "../text/names.js"
@@ -36,12 +36,14 @@ const viewsOfKind = (domain: Domain, kind: Kind): Array<View> => {
   const { isCurrent, live, past } = tablesOf(domain, kind)
   const name = snakeCase(kind.name)
   const key = plainKey(kind)
-  const columns = declaredAttributes(kind).map((attribute) => ({
-    identity: String(attribute.number),
-    name: snakeCase(attribute.name),
-    type: attribute === key ? "key" : sqlType(attribute.type),
-    expression: attribute === key ? "r.key" : `r.${attribute.column}`
-  }))
+  const columns = declaredAttributes(kind)
+    .filter((attribute) => !isVault(attribute))
+    .map((attribute) => ({
+      identity: String(attribute.number),
+      name: snakeCase(attribute.name),
+      type: attribute === key ? "key" : sqlType(attribute.type),
+      expression: attribute === key ? "r.key" : `r.${attribute.column}`
+    }))
   const stored = ["rev", "key", "locator", ...kind.attributes.map(({ column }) => column)].join(", ")
   return [
     // Postgres lets writes through a view of one table. The empty second item stops that, and is planned away.

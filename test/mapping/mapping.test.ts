@@ -5,7 +5,9 @@ import { itemSchema, modelOf } from "../support/schemas.js"
 
 const mapRow = (attributes, cells, source) => {
   const { kinds, sources } = modelOf(itemSchema("d", attributes, { source }))
-  const map = compileMapping(planMapping(kinds[0], sources[0]), (column) => Object.keys(cells).indexOf(column))
+  const map = compileMapping(planMapping(kinds[0], sources[0]), {
+    positionOf: (column) => Object.keys(cells).indexOf(column)
+  })
   const { errors, rows } = map([{ line: 2, cells: Object.values(cells) }])
   return rows[0]?.values ?? errors[0]
 }

@@ -67,7 +67,7 @@ test.each([
   ["tags:", "name:", /^s.yaml:13:.*not valid YAML/],
   ["id: depot", "id: lorebase", /^s.yaml:1:/],
   ["replaces:", "part_history:", /^s.yaml:15:.*taken by kinds.Part/],
-  ["valid_time: true", "vault: true", /^s.yaml:10:.*has no vault Attributes/],
+  ["valid_time: true", "derivation: 1 +", /^s.yaml:10:.*This is not CEL/],
   ["{name: trim}", "{name: trimm}", /^s.yaml:23:.*Did you mean trim\?$/],
   ["{name: trim}", "{name: parse_date, args: {format: '%Q'}}", /^s.yaml:23:.*%Q is not a directive/],
   ["{name: trim}", "{name: cast, args: {too: date}}", /s.yaml:23:.*no key "too"/],

@@ -10,6 +10,7 @@ import { ExistingStore } from "../environment.js"
 import { printJson } from "../json.js"
 import { actor, argument, domain, flag, json, page } from "../options.js"
 import { print } from "../output.js"
+import { lensFor, reveal } from "../reveal.js"
 import { table } from "../table.js"
 import { describeCounts } from "../views/edited.js"
 import { warnIfNoWorker } from "../views/queued.js"
@@ -51,10 +52,13 @@ const create = Command.make("create", { ...ofBranch, copy, actor }, (options) =>
   }).pipe(Effect.provide(ExistingStore))
 ).pipe(Command.withDescription("Start a branch from main."))
 
-const diff = Command.make("diff", { ...ofBranch, page }, (options) =>
+const diff = Command.make("diff", { ...ofBranch, page, reveal, actor }, (options) =>
   Effect.gen(function* () {
     const found = yield* (yield* Reviews).diffBranch(options, options.page)
-    yield* options.json ? printJson(diffJson(found)) : print([describeCounts(found), ...diffLines(found, options.page)])
+    const lens = yield* lensFor(options, { command: "branches diff", branch: options.branch })
+    yield* options.json
+      ? printJson(diffJson(found, lens))
+      : print([describeCounts(found), ...diffLines(found, options.page, lens)])
   }).pipe(Effect.provide(ExistingStore))
 ).pipe(Command.withDescription("Print what a branch changed since its base."))
 

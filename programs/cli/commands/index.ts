@@ -13,6 +13,7 @@ import { sql } from "./sql.js"
 import { status } from "./status.js"
 import { sync } from "./sync.js"
 import { users } from "./users.js"
+import { vault } from "./vault.js"
 import { webhooks } from "./webhooks.js"
 import { liveness, once, worker } from "./worker.js"
 
@@ -31,6 +32,7 @@ export const scribe = group(
     deadLetters,
     schema,
     users,
+    vault,
     sql,
     worker,
     once,

@@ -12,6 +12,7 @@ import { UsageError } from "../failure.js"
 import { printJson } from "../json.js"
 import { actor, argument, domain, flag, json, numberArgument, optional, optionalText, page } from "../options.js"
 import { print, suggestNext } from "../output.js"
+import { lensFor, reveal } from "../reveal.js"
 import { shortTime, table } from "../table.js"
 import {
   conflictJson,
@@ -68,24 +69,28 @@ const open = Command.make("open", openConfig, (options) =>
   }).pipe(Effect.provide(ExistingStore))
 ).pipe(Command.withDescription("Ask to merge a branch into main."))
 
-const show = Command.make("show", { ...ofProposal, page }, ({ json, page, ...review }) =>
+const show = Command.make("show", { ...ofProposal, page, reveal }, ({ json, page, ...review }) =>
   Effect.gen(function* () {
     const { content, proposal } = yield* (yield* Reviews).show(review, page)
     const heading = `Proposal ${proposal.id} by ${proposal.author}, ${proposal.status}${proposal.blocked === null ? "" : ` (${proposal.blocked})`}: ${proposal.title}`
     if (content === undefined) return yield* json ? printJson(proposalJson(proposal)) : print([heading])
     const { conflicts, diff, openConflicts } = content
+    const lens = yield* lensFor(review, { command: "proposals show", proposal: proposal.id })
     if (json) {
       return yield* printJson({
         ...proposalJson(proposal),
         ...standingJson(content),
         open_conflicts: openConflicts,
-        conflicts: conflicts.map(conflictJson),
-        ...diffJson(diff)
+        conflicts: conflicts.map((conflict) => conflictJson(conflict, lens)),
+        ...diffJson(diff, lens)
       })
     }
     const sections = [
-      [...conflicts.flatMap(conflictLines), ...morePages(openConflicts, "open Conflict", page)],
-      diffLines(diff, page)
+      [
+        ...conflicts.flatMap((conflict) => conflictLines(conflict, lens)),
+        ...morePages(openConflicts, "open Conflict", page)
+      ],
+      diffLines(diff, page, lens)
     ]
     yield* print([
       heading,

@@ -3,6 +3,7 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { readFile, stat } from "node:fs/promises"
 import { type Applied, Catalog } from "../../../services/Catalog.js"
+import { Settings, type SettingsInvalid } from "../../../services/Settings.js"
 import { type CheckedSchema, checkSchema, SchemaInvalid } from "../../../src/schema/check.js"
 import { documentJson } from "../../../src/schema/documentJson.js"
 import { evolve } from "../../../src/schema/evolve.js"
@@ -17,7 +18,7 @@ import { print, write } from "../output.js"
 
 const file = argument("FILE", "A Domain's schema, in YAML.")
 
-const readSchema = (path: string): Effect.Effect<CheckedSchema, SchemaInvalid> =>
+const readSchema = (path: string): Effect.Effect<CheckedSchema, SchemaInvalid | SettingsInvalid> =>
   Effect.tryPromise({
     try: async () => {
       if ((await stat(path)).size > MAX_YAML_BYTES) {
@@ -26,7 +27,10 @@ const readSchema = (path: string): Effect.Effect<CheckedSchema, SchemaInvalid> =
       return new TextDecoder("utf-8", { fatal: true }).decode(await readFile(path))
     },
     catch: (cause) => new SchemaInvalid({ mistakes: [`${path} cannot be read: ${messageOf(cause)}. Check the file.`] })
-  }).pipe(Effect.flatMap((text) => checkSchema(path, text)))
+  }).pipe(
+    Effect.zip(Effect.provide(Settings, processSettings(true))),
+    Effect.flatMap(([text, { schema }]) => checkSchema(path, text, schema.expression_limits))
+  )
 
 const check = Command.make("check", { file, json }, ({ file, json }) =>
   Effect.flatMap(readSchema(file), ({ document }) => {

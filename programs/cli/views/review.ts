@@ -4,10 +4,11 @@ import type { ShownConflict, Standing } from "../../../services/Reviews.js"
 import { labelOf } from "../../../src/history/typedKey.js"
 import { counted } from "../../../src/text/phrases.js"
 import type { Value } from "../../../src/values/encodings.js"
+import { type Lens, recordThrough } from "../../../src/vault/values.js"
 import { jsonValue } from "../json.js"
 import { cellText } from "../table.js"
 import { describeCounts } from "./edited.js"
-import { whence } from "./record.js"
+import { jsonThrough, whence } from "./record.js"
 
 const MARKS = { added: "+", changed: "~", removed: "-" }
 
@@ -29,33 +30,42 @@ const shown = (value: Value, absent = "(none)"): string => cellText(value ?? abs
 export const morePages = (total: number, noun: string, { limit, offset }: Page): Array<string> =>
   total > offset + limit ? [`${counted(total - offset - limit, `more ${noun}`)}: add --page ${offset / limit + 2}`] : []
 
-export const diffLines = (diff: Diff, page: Page): Array<string> => [
+export const diffLines = (diff: Diff, page: Page, lens: Lens): Array<string> => [
   ...diff.page
     .map(detailsOf)
     .flatMap(({ change, key, kind, values }) => [
       `${MARKS[change]} ${kind} ${cellText(key)}`,
       ...(change === "removed" ? [] : values).map(
         ({ attribute, from, to }) =>
-          `    ${attribute.name}: ${change === "added" ? "" : `${shown(from)} → `}${shown(to)}`
+          `    ${attribute.name}: ${change === "added" ? "" : `${shown(lens.value(attribute, from))} → `}${shown(lens.value(attribute, to))}`
       )
     ]),
   ...morePages(diff.added + diff.changed + diff.removed, "change", page)
 ]
 
-export const diffJson = ({ page, ...counts }: Diff): object => ({
+export const diffJson = ({ page, ...counts }: Diff, lens: Lens): object => ({
   ...counts,
   changes: page.map(detailsOf).map(({ values, ...record }) => ({
     ...record,
-    values: values.map(({ attribute: { name, type }, from, to }) => ({
-      attribute: name,
-      from: jsonValue(type, from),
-      to: jsonValue(type, to)
+    values: values.map(({ attribute, from, to }) => ({
+      attribute: attribute.name,
+      from: jsonThrough(lens, attribute, from),
+      to: jsonThrough(lens, attribute, to)
     }))
   }))
 })
 
-export const conflictLines = (conflict: ShownConflict): Array<string> => {
-  const { attribute, base, kind, label, number, ours, oursFrom, resolver, take, theirs, type, value } = conflict
+const conflictThrough = (lens: Lens, conflict: ShownConflict): ShownConflict => {
+  const { attribute, base, kind, ours, theirs, value } = conflict
+  const see = (text: Value) => (attribute ? lens.value(attribute, text) : recordThrough(lens, kind, text))
+  return { ...conflict, base: see(base), ours: see(ours), theirs: see(theirs), value: see(value) }
+}
+
+export const conflictLines = (conflict: ShownConflict, lens: Lens): Array<string> => {
+  const { attribute, base, kind, label, number, ours, oursFrom, resolver, take, theirs, type, value } = conflictThrough(
+    lens,
+    conflict
+  )
   const absent = attribute === undefined ? "(deleted)" : "(none)"
   return [
     `Conflict ${number} (${type}): ${kind.name} ${cellText(label)}${attribute === undefined ? "" : `, ${attribute.name}`}`,
@@ -66,9 +76,12 @@ export const conflictLines = (conflict: ShownConflict): Array<string> => {
   ]
 }
 
-export const conflictJson = (conflict: ShownConflict): object => {
-  const { attribute, base, kind, label, number, ours, oursFrom, resolver, take, theirs, type, value } = conflict
-  const typed = (text: Value) => jsonValue(attribute?.type ?? { name: "json" }, text)
+export const conflictJson = (conflict: ShownConflict, lens: Lens): object => {
+  const { attribute, base, kind, label, number, ours, oursFrom, resolver, take, theirs, type, value } = conflictThrough(
+    lens,
+    conflict
+  )
+  const typed = (text: Value) => jsonValue(attribute ? lens.type(attribute) : { name: "json" }, text)
   return {
     number,
     type,

@@ -1,0 +1,11 @@
+import type { SqlError } from "@effect/sql/SqlError"
+import * as Effect from "effect/Effect"
+import type { KindDraft } from "./Draft.js"
+
+/** A value's origin is a Revision and a line. It outlives the row that brought it, so its period is kept under those. */
+export const keepPeriods = ({ kind, live, rev, sql }: KindDraft): Effect.Effect<unknown, SqlError> =>
+  kind.attributes.some(({ definition }) => definition.valid_time)
+    ? sql.unsafe(`
+        INSERT INTO lorebase.periods (rev, line, periods)
+        SELECT rev, locator, periods FROM ${live} WHERE rev = ${rev} AND periods IS NOT NULL`)
+    : Effect.void
