@@ -3,9 +3,11 @@ import type { SqlError } from "@effect/sql/SqlError"
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import type { ExpressionLimits } from "../src/expressions/limits.js"
+import { keyLabel } from "../src/history/typedKey.js"
 import { compileDerivations, type Underivable, withInputs } from "../src/schema/derivations.js"
-import { type Attribute, isDerived, type Kind } from "../src/schema/model.js"
+import { type Attribute, isDerived, isSensitive, keyAttributes, type Kind } from "../src/schema/model.js"
 import { selectList } from "../src/store/tables.js"
+import { quoted } from "../src/text/phrases.js"
 import { rowReader, sqlType, sqlWriter, type Value } from "../src/values/encodings.js"
 import type { Database } from "./Database.js"
 import { inTurns } from "./inTurns.js"
@@ -27,15 +29,26 @@ export interface Rows {
   readonly mostFailures?: number
 }
 
+export interface FailedRow extends Underivable {
+  readonly tid: string
+  /** Names the Record, unless its key is sensitive. */
+  readonly record: string
+}
+
 /** Works out the derived columns of some rows of a Kind, in batches. Call it in a transaction. */
 export const fillDerived = (
   { database, expressionLimits, kind, sql }: Filling,
   { attributes = kind.attributes.filter(isDerived), condition, mostFailures, table }: Rows
-): Effect.Effect<Array<Underivable & { readonly tid: string }>, SqlError> =>
+): Effect.Effect<Array<FailedRow>, SqlError> =>
   Effect.gen(function* () {
-    const failures: Array<Underivable & { readonly tid: string }> = []
+    const failures: Array<FailedRow> = []
     if (attributes.length === 0) return failures
-    const needed = withInputs(kind, attributes)
+    const key = keyAttributes(kind)
+    const needed = withInputs(kind, [...key, ...attributes])
+    const nameOf = (values: ReadonlyArray<Value>): string =>
+      key.some(isSensitive)
+        ? `A Record of ${kind.name}`
+        : `${kind.name} ${quoted(keyLabel(kind, values.slice(0, key.length) as Array<string>))}`
     const [read, derive] = [rowReader(needed.map(({ type }) => type)), compileDerivations(needed, expressionLimits)]
     const writers = attributes.map((one) => ({ position: needed.indexOf(one), write: sqlWriter(one.type) }))
     const assignments = attributes.map(({ column, type }, at) => `${column} = (row ->> ${at + 1})::${sqlType(type)}`)
@@ -49,9 +62,11 @@ export const fillDerived = (
         for (const [tid, ...cells] of rows) {
           const values = read(cells)
           const failure = derive(values)
-          if (failure !== undefined && mostFailures !== undefined) failures.push({ ...failure, tid: tid! })
-          else
+          if (failure !== undefined && mostFailures !== undefined) {
+            failures.push({ ...failure, tid: tid!, record: nameOf(values) })
+          } else {
             filled.push([tid!, ...writers.map(({ position, write }) => values[position]! && write(values[position]))])
+          }
         }
         return goesOn()
       })

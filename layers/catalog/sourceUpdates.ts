@@ -4,16 +4,27 @@ import { Proposals } from "../../services/Proposals.js"
 import { RunJournal } from "../../services/RunJournal.js"
 import { Sources } from "../../services/Sources.js"
 import { columnsOf, planMapping } from "../../src/mapping/plan.js"
-import { type Domain, type Model, sameMember, type Source, targetKind } from "../../src/schema/model.js"
+import {
+  type Domain,
+  isDerived,
+  isSensitive,
+  type Model,
+  sameMember,
+  type Source,
+  targetKind
+} from "../../src/schema/model.js"
 import type { Step } from "../../src/schema/plan.js"
 import { stagesAlike } from "../../src/schema/shape.js"
 
-const sensitiveColumns = (model: Model, source: Source | undefined): Array<string> =>
-  source === undefined
-    ? []
-    : planMapping(targetKind(model, source), source).fields.flatMap(({ mapping, sensitive }) =>
-        sensitive ? columnsOf(mapping) : []
-      )
+/** What a row error of the Source must not quote: some of its columns, and some derived Attributes, by number. */
+const withheld = (model: Model, source: Source | undefined): Array<string | number> => {
+  if (source === undefined) return []
+  const kind = targetKind(model, source)
+  return [
+    ...planMapping(kind, source).fields.flatMap(({ mapping, sensitive }) => (sensitive ? columnsOf(mapping) : [])),
+    ...kind.attributes.filter((one) => isDerived(one) && isSensitive(one)).map(({ number }) => number)
+  ]
+}
 
 /** Brings what is kept about each Source in line with the next schema. Gives a step for each Proposal that it closes. */
 export const updateSources = Effect.fnUntraced(function* (previous: Domain | undefined, next: Domain, actor: string) {
@@ -23,12 +34,8 @@ export const updateSources = Effect.fnUntraced(function* (previous: Domain | und
   if (previous === undefined) return closings
   for (const before of previous.model.sources) {
     const id = sources.idOf(previous, before)
-    const wasSensitive = sensitiveColumns(previous.model, before)
-    if (
-      sensitiveColumns(next.model, sameMember(next.model.sources, before)).some(
-        (column) => !wasSensitive.includes(column)
-      )
-    ) {
+    const wasSensitive = withheld(previous.model, before)
+    if (withheld(next.model, sameMember(next.model.sources, before)).some((column) => !wasSensitive.includes(column))) {
       yield* journal.withholdValues(yield* id)
     }
     if (stagesAlike(previous.model, next.model, before)) continue

@@ -22,7 +22,7 @@ export const fillNewDerivations = (
     const [failure] = yield* fill(live, IS_SHOWN_ANYWHERE, 1)
     if (failure !== undefined) {
       return yield* new SchemaRefused({
-        reasons: [`A Record of ${kind.name} fails: ${failure.message}. Correct it, or change the derivation.`]
+        reasons: [`${failure.record}: ${failure.message}. Correct it, or change the derivation.`]
       })
     }
     yield* fill(live, `${isNotPending("r")} AND NOT (${IS_SHOWN_ANYWHERE})`)
@@ -36,8 +36,9 @@ export const refuseVaultChanges = (change: KindChange): Effect.Effect<void, Sche
     const { earlier, kind, live, past, sql } = change
     for (const attribute of kind.attributes) {
       const before = sameMember(earlier.attributes, attribute)
-      if (before === undefined || before.column === attribute.column || !(isVault(before) || isVault(attribute)))
+      if (before === undefined || before.column === attribute.column || !(isVault(before) || isVault(attribute))) {
         continue
+      }
       const held = [live, past].map((table) => `SELECT FROM ${table} WHERE ${before.column} IS NOT NULL`)
       if ((yield* sql.unsafe(`${held.join(" UNION ALL ")} LIMIT 1`)).length === 0) continue
       const what = !isVault(before) ? "become a vault Attribute" : isVault(attribute) ? "be retyped" : "leave the vault"

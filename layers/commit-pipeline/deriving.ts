@@ -29,5 +29,5 @@ export const deriveComposed = (draft: KindDraft): Effect.Effect<void, Constraint
   Effect.flatMap(
     fillDerived(draft, { table: draft.live, condition: `r.rev = ${draft.rev} AND r.source IS NULL`, mostFailures: 1 }),
     ([failure]) =>
-      failure === undefined ? Effect.void : new ConstraintBroken({ rule: `${draft.kind.name}: ${failure.message}` })
+      failure === undefined ? Effect.void : new ConstraintBroken({ rule: `${failure.record}: ${failure.message}` })
   )

@@ -45,7 +45,7 @@ const literalText = (of: Node | undefined, otherwise: string): string => {
 
 const checkNumber = (text: string, { sourceInfo }: Parsed, { exprKind, id }: Node): void => {
   const { case: type, value } = exprKind.case === "constExpr" ? exprKind.value.constantKind : exprKind
-  if (typeof value === "bigint" && value !== (type === "int64Value" ? BigInt.asIntN : BigInt.asUintN)(64, value)) {
+  if (typeof value === "bigint" && value !== BigInt[type === "int64Value" ? "asIntN" : "asUintN"](64, value)) {
     throw new Error(`${value} does not fit 64 bits`)
   }
   if (type !== "doubleValue") return

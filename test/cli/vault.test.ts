@@ -13,14 +13,23 @@ const ATTRIBUTES = {
 }
 const file = (...rows) => lines("code,name,iban,pin", ...rows)
 
-test("vault values are masked unless revealed, and the embedded database makes its own key", async () => {
-  const cli = await newCli("embedded", { LOREBASE__SCRIBE__SOURCES__CSV__ALLOWED_ROOTS: "." })
+test("vault values are masked unless revealed, and only the embedded database makes its own key", async () => {
+  const cli = await newCli(undefined, { LOREBASE__SCRIBE__SOURCES__CSV__ALLOWED_ROOTS: "." })
   cli.write("schema.yaml", itemSchema("d", ATTRIBUTES))
   cli.write("items.csv", file("a,Ann,hush-1,1234", "b,Bob,hush-2,"))
   await cli.ok("schema", "apply", "schema.yaml")
+  if (cli.dsn !== undefined) {
+    expect(await cli.run("sync", "d", "feed")).toMatchObject({
+      status: 1,
+      stderr: expect.stringMatching(/Set secrets.key/)
+    })
+    cli.write("lorebase.yaml", "secrets: {key: secret://file/old.key}")
+    cli.write("old.key", "o".repeat(32))
+  }
   await cli.ok("sync", "d", "feed")
-  const keyFile = join(cli.environment.LOREBASE__DATABASE__DIR, "secrets.key")
-  expect(statSync(keyFile).mode & 0o777).toBe(0o600)
+  if (cli.dsn === undefined) {
+    expect(statSync(join(cli.environment.LOREBASE__DATABASE__DIR, "secrets.key")).mode & 0o777).toBe(0o600)
+  }
 
   const exported = await cli.ok("records", "list", "d", "Item", "--for-edit")
   expect(exported).toContain("a,Ann,********,********,ANN,")
@@ -55,4 +64,4 @@ test("vault values are masked unless revealed, and the embedded database makes i
   expect(await cli.run(...words)).toMatchObject({ status: 1, stderr: expect.stringMatching(/is not the key/) })
   const { stdout } = await cli.start(words, { LOREBASE__SECRETS__KEY: "secret://file/new.key" }).result
   expect(stdout).toContain("hush-1")
-}, 120_000)
+})

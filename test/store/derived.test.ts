@@ -61,7 +61,9 @@ describe("derived Attributes", () => {
       "items.csv:4 There is no value, but one is required (deriving number)",
       "items.csv:5 number is unique, but another Record has this value. Change one of them"
     ])
-    await expect(set("a", { pin: "hush" })).rejects.toThrow(/^Item: The value is not an integer \(deriving number\)/)
+    await expect(set("a", { pin: "hush" })).rejects.toThrow(
+      /^Item "a": The value is not an integer \(deriving number\)/
+    )
     await set("new", { pin: "9" })
     expect((await rows()).map(([, , number]) => number)).toEqual(["1", "4", "3", "9"])
   })

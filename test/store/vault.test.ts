@@ -15,6 +15,15 @@ import { useStore } from "../support/store.js"
 
 const store = useStore()
 const ATTRIBUTES = { code: "string", iban: { type: "string", vault: true }, pin: { type: "integer", vault: true } }
+const PRIVATE = {
+  code: { type: "string", sensitivity: ["pii"] },
+  mail: { type: "string", unique: true, sensitivity: ["pii"] },
+  age: {
+    type: "integer",
+    sensitivity: ["restricted"],
+    mapping: { column: undefined, expression: "has(row.age) ? int(age) : 0" }
+  }
+}
 const file = (...rows) => lines("code,iban,pin", ...rows)
 
 const keyed = (key) => {
@@ -62,8 +71,9 @@ test("no table or view holds a vault value, whatever became of it", async () => 
   expect(shownBy(MASKING)).not.toMatch(/hush|vault:/)
   expect(shownBy(await reveal(project))).toContain("hush-4")
 
-  for (const { number, type } of conflicts)
+  for (const { number, type } of conflicts) {
     await resolve(proposal, number, type === "DV1" ? { value: "hush-7" } : "ours")
+  }
   expect(await tablesWith("hush|7770001777")).toEqual([])
   await merge(proposal)
   expect(await revealed(project, "a")).toEqual(["a", "hush-7", "7770001777"])
@@ -73,6 +83,22 @@ test("no table or view holds a vault value, whatever became of it", async () => 
   expect(await tablesWith("canary")).toContain(`${domain}.item`)
   expect(await store.sql(`SELECT * FROM ${domain}.item WHERE code = 'a'`)).toEqual([{ code: "a" }])
   expect(await tablesWith("vault:")).not.toContain(`${domain}.item_history`)
+})
+
+test("a sensitive value is in its Kind's tables, and in no error, dead letter, audit entry or event", async () => {
+  const { apply, domain, merge, resolve, set, sync } = await store.project(
+    Object.fromEntries(Object.entries(PRIVATE).map(([name, one]) => [name, { ...one, sensitivity: [] }]))
+  )
+  const people = (...rows) => lines("code,mail,age", ...rows)
+  await sync(people("shy-a,shy-1,1", "shy-b,shy-2,shy-3"))
+  expect(await tablesWith("shy-3")).toContain("lorebase.dead_letters")
+  await apply(PRIVATE)
+  await set("shy-a", { mail: "shy-4" })
+  const { proposal } = await sync(people("shy-a,shy-5,1", "shy-b,shy-2,shy-6", "shy-c,shy-7,", "shy-c,shy-8,"))
+  await resolve(proposal, 1, { value: "shy-9" })
+  await merge(proposal)
+  const holders = (await tablesWith("shy-")).filter((name) => !name.startsWith(`${domain}.`))
+  expect(holders.filter((name) => !/^lorebase.(live_|past_|conflicts$)/.test(name))).toEqual([])
 })
 
 test("revealing is audited, and refused to a role without pii.read", async () => {
