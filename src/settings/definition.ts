@@ -7,6 +7,7 @@ import { SchedulerSettings, StoreSettings, TelemetrySettings, WebhookSettings, W
 import { UpstreamDatabaseSettings } from "./databases.js"
 import { CsvSettings, JsonFileSettings, ParquetSettings } from "./files.js"
 import { HttpJsonSettings } from "./httpJson.js"
+import { SecretReference } from "./secretReference.js"
 
 // The message leaves the value out: it may hold a password.
 const Dsn = Schema.String.pipe(

@@ -123,3 +123,36 @@ describe("validity periods", () => {
     ])
   })
 })
+
+test("an incremental JSON Source maps by expression, derives, keeps periods and takes tombstones", async () => {
+  const { blame, rows, sync } = await store.project(
+    {
+      code: "string",
+      net: {
+        type: "decimal(9,2)",
+        valid_time: true,
+        mapping: { column: undefined, expression: "price * count", valid_from: { column: "since" } }
+      },
+      raw: "json",
+      share: derived("float", "1 / net")
+    },
+    {
+      source: { type: "jsonl", sync_mode: "incremental", watermark_column: "at", tombstone_column: "gone" },
+      environment: { LOREBASE__SCRIBE__SOURCES__JSON_FILES__ALLOWED_ROOTS: "." }
+    }
+  )
+  const record = (code, at, more) =>
+    JSON.stringify({ code, at, price: 0.1, count: 5, raw: "123", since: "2024-03-04", gone: false, ...more })
+  await sync(lines(record("a", 1), record("b", 1), record("c", 1)))
+  expect(await sync(lines(record("b", 2, { gone: true }), record("c", 2, { price: 2, raw: 123 })))).toMatchObject({
+    changed: 1,
+    removed: 1
+  })
+  const { row_errors } = await sync(lines(record("a", 3, { count: 0 }), record("c", 3, { price: 2, raw: 123 })))
+  expect(row_errors).toMatchObject([{ message: expect.stringMatching(/divides by zero.*deriving share/) }])
+  expect(await rows()).toEqual([
+    ["a", "0.50", '"123"', "2"],
+    ["c", "10.00", "123", "0.1"]
+  ])
+  expect((await blame("c"))[1].period).toEqual(["2024-03-04T00:00:00.000000Z", null])
+})
