@@ -13,6 +13,8 @@ const READERS: Partial<Record<SourceType, () => Promise<{ readonly open: Reader 
   json: async () => ({ open: (await import("./jsonFiles.js")).openDocument }),
   jsonl: async () => ({ open: (await import("./jsonFiles.js")).openLines }),
   http_json: () => import("./httpJson.js"),
+  postgres_table: () => import("./postgres.js"),
+  postgres_query: () => import("./postgres.js"),
   csv: () => import("./csv.js")
 }
 

@@ -7,3 +7,4 @@ export const UpstreamDatabaseSettings = Schema.Struct({
   connect_timeout_s: withDefault(seconds(), 10),
   fetch_rows: withDefault(wholeNumber(1), 5000)
 })
+export type UpstreamDatabaseSettings = typeof UpstreamDatabaseSettings.Type
