@@ -15,6 +15,8 @@ const READERS: Partial<Record<SourceType, () => Promise<{ readonly open: Reader 
   http_json: () => import("./httpJson.js"),
   postgres_table: () => import("./postgres.js"),
   postgres_query: () => import("./postgres.js"),
+  xlsx: () => import("./xlsx.js"),
+  parquet: () => import("./parquet.js"),
   csv: () => import("./csv.js")
 }
 

@@ -5,6 +5,8 @@ import * as Stream from "effect/Stream"
 import { createHash } from "node:crypto"
 import { type ReadError, SourceUnreadable } from "../../services/SourceReader.js"
 import { ENCODING_ADVICE } from "../../src/csv/CsvFault.js"
+import { FileFault } from "../../src/files/FileFault.js"
+import { messageOf } from "../../src/text/phrases.js"
 import type { GuardedFile, Piece } from "./guardedFile.js"
 
 export type { Piece }
@@ -31,17 +33,43 @@ const piecesOf = (file: GuardedFile, pieceBytes: number): Stream.Stream<Piece, R
 
 const contentOf = (file: GuardedFile): Stream.Stream<Piece, ReadError> => file.unpacked ?? piecesOf(file, PIECE_BYTES)
 
-/** For libraries that take Node's streams. What it throws is a ReadError. */
+/** For libraries that take promises. It rejects with a ReadError. */
+export const bytesAt = async (file: GuardedFile, position: number, length: number): Promise<Buffer> =>
+  Either.getOrThrowWith(await Effect.runPromise(Effect.either(file.read(position, length))), (error) => error)
+
 export async function* bytesBetween(file: GuardedFile, start: number, end: number): AsyncGenerator<Buffer> {
   for (let position = start; position < end; position += PIECE_BYTES) {
-    const read = await Effect.runPromise(Effect.either(file.read(position, Math.min(PIECE_BYTES, end - position))))
-    yield Either.getOrThrowWith(read, (error) => error)
+    yield await bytesAt(file, position, Math.min(PIECE_BYTES, end - position))
   }
 }
 
 /** A file that is being written looks broken in many ways, and the writing is then the cause to report. */
 export const brokenFile = (file: GuardedFile, message: string): Effect.Effect<never, ReadError> =>
   Effect.zipRight(file.verifyUnchanged, new SourceUnreadable({ message }))
+
+/** What a format's library threw, as an error of the run. */
+export const undecoded =
+  (file: GuardedFile, label: string, format: string) =>
+  (cause: unknown): Effect.Effect<never, ReadError> =>
+    cause instanceof SourceUnreadable
+      ? Effect.fail(cause)
+      : brokenFile(
+          file,
+          cause instanceof FileFault
+            ? `${label}: ${cause.message}`
+            : `${label} is cut off, damaged or not ${format} (${messageOf(cause)}). Export or copy it again.`
+        )
+
+/** Runs a generator afresh each time. The stream ends well only if the file has not changed. */
+export const generated = <A>(
+  file: GuardedFile,
+  generate: () => AsyncIterable<A>,
+  failure: (cause: unknown) => Effect.Effect<never, ReadError>
+): Stream.Stream<A, ReadError> =>
+  Stream.suspend(() => Stream.fromAsyncIterable(generate(), (cause) => cause)).pipe(
+    Stream.catchAll(failure),
+    Stream.concat(Stream.execute(file.verifyUnchanged))
+  )
 
 export const contentDigest = (file: GuardedFile): Effect.Effect<string, ReadError> =>
   Effect.suspend(() =>

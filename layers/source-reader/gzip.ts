@@ -3,8 +3,8 @@ import * as Stream from "effect/Stream"
 import { pipeline } from "node:stream"
 import { createGunzip } from "node:zlib"
 import { type ReadError, SourceUnreadable } from "../../services/SourceReader.js"
-import { grouped, messageOf } from "../../src/text/phrases.js"
-import { brokenFile, bytesBetween, PIECE_BYTES } from "./fileContent.js"
+import { grouped } from "../../src/text/phrases.js"
+import { bytesBetween, generated, PIECE_BYTES, undecoded } from "./fileContent.js"
 import type { FileRules, GuardedFile, Piece } from "./guardedFile.js"
 
 const LAST: Piece = { bytes: new Uint8Array(), isLast: true, progress: 1 }
@@ -31,12 +31,5 @@ export const gunzipped = (
       yield { bytes, isLast: false, progress: gunzip.bytesWritten / file.size }
     }
   }
-  return Stream.suspend(() => Stream.fromAsyncIterable(pieces(), (cause) => cause)).pipe(
-    Stream.catchAll((cause) =>
-      cause instanceof SourceUnreadable
-        ? Effect.fail(cause)
-        : brokenFile(file, `${label} is cut off, damaged or not gzip (${messageOf(cause)}). Export or copy it again.`)
-    ),
-    Stream.concat(Effect.as(file.verifyUnchanged, LAST))
-  )
+  return Stream.concat(generated(file, pieces, undecoded(file, label, "gzip")), Stream.succeed(LAST))
 }

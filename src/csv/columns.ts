@@ -1,4 +1,5 @@
 import { snakeCase } from "../text/names.js"
+import { listed, quoted } from "../text/phrases.js"
 
 const SPELLINGS: ReadonlyArray<(name: string) => string> = [
   (name) => name,
@@ -24,4 +25,26 @@ export const matchColumns = (header: ReadonlyArray<string>, wanted: ReadonlyArra
     })
   }
   return matches
+}
+
+/** The one position of each wanted column, or why there is none. `holder` is what has the names, for that message. */
+export const placeColumns = (
+  names: ReadonlyArray<string>,
+  wanted: ReadonlyArray<string>,
+  holder: string,
+  mayBeSensitive = false
+): Array<number> | string => {
+  const matches = matchColumns(names, wanted)
+  const missing = wanted.filter((_, index) => matches[index]!.length === 0)
+  if (missing.length > 0) {
+    const found =
+      mayBeSensitive && missing.length * 2 > wanted.length
+        ? "What stands there is not shown, since it may be sensitive values."
+        : `Its columns are ${listed(names.map(quoted))}.`
+    return `The ${holder} lacks ${listed(missing.map(quoted))}. ${found} Fix the file, or the Source's mapping.`
+  }
+  const repeated = matches.find((match) => match.length > 1)
+  if (repeated === undefined) return matches.map((match) => match[0]!)
+  const places = listed(repeated.map((position) => position + 1))
+  return `The ${holder} has ${quoted(names[repeated[0]!]!)} more than once, as columns ${places}. Rename all but one.`
 }

@@ -1,9 +1,17 @@
 import { isUtf8 } from "node:buffer"
-import { listed, quoted } from "../text/phrases.js"
 import type { Dialect } from "./boundaries.js"
-import { matchColumns } from "./columns.js"
+import { placeColumns } from "./columns.js"
 import { CsvFault, notUtf8 } from "./CsvFault.js"
-import { commonWidth, filledCount, guessHeader, MAX_COLUMNS, namesIn, readingsOf, seekHeader } from "./headerSearch.js"
+import {
+  commonWidth,
+  filledCount,
+  guessHeader,
+  MAX_COLUMNS,
+  namesIn,
+  type Reading,
+  readingsOf,
+  seekHeader
+} from "./headerSearch.js"
 
 /** The header has to end within this much of the file. */
 export const HEAD_BYTES = 1024 * 1024
@@ -49,6 +57,14 @@ export const findHeader = (head: Buffer, isWhole: boolean, request: HeaderReques
         : "No header ends within the first megabyte."
     return new CsvFault(undefined, `${cause} Export it again.`)
   }
+  return chooseHeader(readings, request)
+}
+
+/** One of the readings has rows, and none of those is blank. */
+export const chooseHeader = (
+  readings: ReadonlyArray<Reading>,
+  request: Pick<HeaderRequest, "wanted" | "sensitive">
+): Header | CsvFault => {
   const [{ dialect, rows }, row] =
     request.wanted === undefined ? guessHeader(readings) : seekHeader(readings, request.wanted)
   const columns = namesIn(row)
@@ -56,23 +72,9 @@ export const findHeader = (head: Buffer, isWhole: boolean, request: HeaderReques
   if (columns.some((name) => name.includes("\0"))) return notUtf8(row.line)
   if (columns.length > MAX_COLUMNS) return fault(`The header has more than ${MAX_COLUMNS} columns. Export fewer.`)
 
-  const wanted = request.wanted ?? columns
-  const matches = matchColumns(columns, wanted)
-  const missing = wanted.filter((_, index) => matches[index]!.length === 0)
-  if (missing.length > 0) {
-    if (columns.some((name) => name.includes("\ufffd"))) return notUtf8(row.line)
-    const found =
-      request.sensitive && missing.length * 2 > wanted.length
-        ? "What stands there is not shown, since it may be sensitive values."
-        : `Its columns are ${listed(columns.map(quoted))}.`
-    return fault(`The header lacks ${listed(missing.map(quoted))}. ${found} Fix the file, or the Source's mapping.`)
-  }
-  const repeated = matches.find((match) => match.length > 1)
-  if (repeated !== undefined) {
-    const places = listed(repeated.map((position) => position + 1))
-    return fault(
-      `The header has ${quoted(columns[repeated[0]!]!)} more than once, as columns ${places}. Rename all but one.`
-    )
+  const positions = placeColumns(columns, request.wanted ?? columns, "header", request.sensitive)
+  if (typeof positions === "string") {
+    return columns.some((name) => name.includes("\ufffd")) ? notUtf8(row.line) : fault(positions)
   }
   // Skipping rows of data as if they were a title would remove their Records. A title is short, or set off by a blank row.
   const preamble = rows.filter(({ line }) => line < row.line)
@@ -89,5 +91,5 @@ export const findHeader = (head: Buffer, isWhole: boolean, request: HeaderReques
     )
   }
   const mostCells = Math.max(row.cells.length, commonWidth(rows.filter(({ line }) => line > row.line)).width)
-  return { dialect, line: row.line, columns, mostCells, positions: matches.map((match) => match[0]!) }
+  return { dialect, line: row.line, columns, mostCells, positions }
 }

@@ -5,7 +5,7 @@ import { matchColumns } from "./columns.js"
 
 export const MAX_COLUMNS = 16_000
 const MAX_TITLE_ROWS = 20
-const SAMPLE_ROWS = 60
+export const SAMPLE_ROWS = 60
 const DELIMITERS = [",", ";", "\t", "|"]
 
 interface Row {
@@ -13,7 +13,7 @@ interface Row {
   readonly cells: ReadonlyArray<string>
 }
 
-interface Reading {
+export interface Reading {
   readonly dialect: Dialect
   readonly rows: ReadonlyArray<Row>
 }

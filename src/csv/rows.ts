@@ -24,7 +24,7 @@ const DITTO_MARKS =
 
 const TOTALS_LABEL = /^(?:(?:grand |sub-?)?totals?|sum):?$/i
 
-const isTotals = (cells: ReadonlyArray<string>): boolean => {
+export const isTotals = (cells: ReadonlyArray<string>): boolean => {
   if (cells[0]!.length > 13 || !TOTALS_LABEL.test(cells[0]!)) return false
   const figures = cells.slice(1).filter((cell) => !isBlank(cell))
   return figures.length > 0 && figures.length < cells.length - 1 && figures.every((cell) => /^[-+\d\s.,']+$/.test(cell))

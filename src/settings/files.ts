@@ -15,6 +15,7 @@ export const CsvSettings = Schema.Struct({
   ...targetSettings([]),
   timeout_s: withDefault(seconds(), 600),
   encodings: withDefault(Schema.NonEmptyArray(EncodingName), ["utf-8"]),
+  max_workbook_text_bytes: withDefault(wholeNumber(1, 2048 * MEBIBYTE), 256 * MEBIBYTE),
   max_row_bytes: withDefault(wholeNumber(1, 256 * MEBIBYTE), 16 * MEBIBYTE)
 })
 

@@ -13,6 +13,14 @@ export const withServer = needing(
   "set SCRIBE_TEST_DSN to a Postgres server, as a superuser"
 )
 
+export const withPython = needing(
+  process.env.SCRIBE_TEST_PYTHON,
+  "set SCRIBE_TEST_PYTHON to a Python that has pyarrow and duckdb"
+)
+
+export const withLibreOffice = (name, suite) =>
+  needing(spawnSync("soffice", ["--version"]).status === 0, "install LibreOffice Calc")(name, suite)
+
 export const withPsql = (name, suite) =>
   withServer(name, () => needing(spawnSync("psql", ["--version"]).status === 0, "install psql")("psql", suite))
 
