@@ -14,7 +14,7 @@ const SAFE_DIGITS = 15
 /** A quotient that has not ended by then is far past what a double holds. */
 const QUOTIENT_DIGITS = 40
 
-const NOT_FINITE = new Fault("The expression divides by zero, or gives a number that is too large for a double")
+const NOT_FINITE = new Fault("The expression divides by zero, or gives a number that is too large")
 const TOO_MANY_DIGITS = new Fault(`round cannot give more than ${SAFE_DIGITS} exact digits. Ask for fewer decimals`)
 export const NO_DOUBLE = new Misfit(
   "has more digits than a double holds. Map it by column, or work on it as an integer or as text"
@@ -52,6 +52,18 @@ export const exactDouble = (integer: bigint): number => {
 /** Keeps, for one evaluation, the doubles that only approximate what was asked for. */
 export class Arithmetic {
   readonly inexact = new Set<number>()
+  hasDroppedRemainder = false
+
+  reset(): void {
+    if (this.inexact.size > 0) this.inexact.clear()
+    this.hasDroppedRemainder = false
+  }
+
+  divideIntegers(left: bigint, right: bigint): bigint {
+    if (right === 0n || left / right === 2n ** 63n) throw new Unfit(NOT_FINITE)
+    this.hasDroppedRemainder ||= left % right !== 0n
+    return left / right
+  }
 
   apply(operator: (typeof OPERATORS)[number], left: number, right: number): number {
     if (operator === "_/_" && right === 0) throw new Unfit(NOT_FINITE)

@@ -41,6 +41,9 @@ const ROUNDED = new Fault(
   "The expression gives a number with more digits than a double holds. Say how to round it, as in round(a / b, 2)"
 )
 
+// Whether a JSON number is an int depends on the row, so `price / 2` would cut some rows and not others.
+const TRUNCATED = new Fault("The expression divides two integers, and drops the remainder. Write double(a) / b")
+
 // The library's other messages can quote a value, so none of them is passed on.
 const EXPLANATIONS: ReadonlyArray<readonly [RegExp, string]> = [
   [/ by zero$/, "divides by zero"],
@@ -57,8 +60,8 @@ const explain = (error: CelError, absent: ReadonlyArray<string>): Rejection => {
   const mismatch = /^(?:found no matching overload for '?(\S+?)'? applied to '([\w.,() ]*)'|type mismatch: .*)$/.exec(
     message
   )
-  if (absent.length > 0 && (mismatch === null ? /^field not found/.test(message) : message.includes("null_type"))) {
-    const reason = `The expression needs ${listed(absent)}, which has no value. Test for that with has(row.NAME)`
+  if (absent.length > 0 && (mismatch === null ? /^(field not found|index )/.test(message) : message.includes("null_type"))) {
+    const reason = `The expression needs ${listed(absent)}, which has no value. Test for that, as in row[${JSON.stringify(absent[0])}] != null ? … : null`
     return new Rejection(new AbsentInput(reason), "")
   }
   const reason =
@@ -81,7 +84,8 @@ export const compileExpression = (
     position,
     read: variableReader(type, conventions)
   }))
-  const mayApproximate = target?.name === "float" || (target?.name === "array" && target.of.name === "float")
+  const element = target?.name === "array" ? target.of.name : target?.name
+  const [mayApproximate, hasDecimals] = [element === "float", element === "float" || element === "decimal"]
   const onDouble = (value: number): void => {
     if (!mayApproximate && arithmetic.inexact.has(value)) throw new Unfit(ROUNDED)
   }
@@ -93,7 +97,7 @@ export const compileExpression = (
   return (cells) => {
     for (const { name, position, read } of variables) bindings[name] = read(cells[position] ?? "")
     meter.reset()
-    if (arithmetic.inexact.size > 0) arithmetic.inexact.clear()
+    arithmetic.reset()
     const value = evaluate(bindings as Record<string, CelInput>)
     if (cel().isCelError(value)) {
       return explain(
@@ -101,6 +105,7 @@ export const compileExpression = (
         inputs.filter((_, index) => bindings[variables[index]!.name] === null)
       )
     }
+    if (hasDecimals && arithmetic.hasDroppedRemainder) return new Rejection(TRUNCATED, "")
     try {
       if (typeof value === "object") meter.weigh(value)
       const isString = typeof value === "string"

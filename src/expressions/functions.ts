@@ -52,6 +52,7 @@ const numbers = (arithmetic: Arithmetic): Array<CelFunc> => {
         celFunc(operator, [INT, DOUBLE], DOUBLE, apply)
       ]
     }),
+    celFunc("_/_", [INT, INT], INT, (left, right) => arithmetic.divideIntegers(left, right)),
     celFunc("-_", [DOUBLE], DOUBLE, (value) => arithmetic.negate(value)),
     ...[DOUBLE, INT].flatMap((type) => [
       celFunc("round", [type], DOUBLE, round),

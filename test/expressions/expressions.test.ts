@@ -45,6 +45,7 @@ test.each([
   ["decimal(12,2)", "double(a) - 100", { a: "100.10" }, "0.10"],
   ["decimal(12,2)", "round(double(a), 2)", { a: "1.005" }, "1.01"],
   ["decimal(12,2)", "round(-10.0 / 3, 2)", {}, "-3.33"],
+  ["integer", "7 / 2", {}, "3"],
   ["integer", "round(1250, -2)", {}, "1300"],
   ["float", "1.0 / 3.0", {}, "0.3333333333333333"],
   ["array<integer>", "a.split(';').map(x, int(x)).filter(x, x > 1)", { a: "1;2;3" }, "[2,3]"],
@@ -67,9 +68,12 @@ test.each([
   ["decimal(38,2)", "round(1e20 + 0.01, 2)", {}, /more than 15 exact digits/],
   ["decimal(38,20)", "-(1.0 / 3.0)", {}, /Say how to round it/],
   ["decimal(12,2)", "0.125", {}, /more decimals than/],
+  ["decimal(12,2)", "7 / 2", {}, /drops the remainder/],
+  ["integer", "int(a) / -1", { a: "-9223372036854775808" }, /too large/],
   ["float", "1.0 / 0.0", {}, /divides by zero/],
   ["integer", "1 / 0", {}, /divides by zero/],
   ["integer", "int(a)", { a: "" }, /needs a, which has no value/],
+  ["string", "a[0]", { a: "" }, /needs a, which has no value/],
   ["integer", "a * 2", { a: "2" }, /applies \* to \(string, int\). Convert with/],
   ["string", "type(1)", {}, /gives a type/]
 ])("%s from %s is a row error", (type, expression, cells, message) =>
