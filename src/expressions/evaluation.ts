@@ -60,7 +60,10 @@ const explain = (error: CelError, absent: ReadonlyArray<string>): Rejection => {
   const mismatch = /^(?:found no matching overload for '?(\S+?)'? applied to '([\w.,() ]*)'|type mismatch: .*)$/.exec(
     message
   )
-  if (absent.length > 0 && (mismatch === null ? /^(field not found|index )/.test(message) : message.includes("null_type"))) {
+  if (
+    absent.length > 0 &&
+    (mismatch === null ? /^(field not found|index )/.test(message) : message.includes("null_type"))
+  ) {
     const reason = `The expression needs ${listed(absent)}, which has no value. Test for that, as in row[${JSON.stringify(absent[0])}] != null ? … : null`
     return new Rejection(new AbsentInput(reason), "")
   }
