@@ -34,7 +34,9 @@ const stepsAmong = <M extends Member<object>>(
   before: ReadonlyArray<M>,
   after: ReadonlyArray<M>,
   describe: (member: M) => string,
-  within: (earlier: M, member: M) => Array<Step> = () => []
+  within: (earlier: M, member: M) => Array<Step> = () => [],
+  /** A key whose change `within` reports. */
+  ignored?: string
 ): Array<Step> => [
   ...after.flatMap((member): Array<Step> => {
     const subject = label + member.name
@@ -42,7 +44,7 @@ const stepsAmong = <M extends Member<object>>(
     if (earlier === undefined) return [{ action: "add", subject, detail: describe(member) }]
     return [
       ...(earlier.name === member.name ? [] : [{ action: "rename", subject, detail: `was ${earlier.name}` } as const]),
-      ...changeOf(subject, earlier.definition, member.definition, "type"),
+      ...changeOf(subject, earlier.definition, member.definition, ignored),
       ...within(earlier, member)
     ]
   }),
@@ -74,7 +76,8 @@ const attributeSteps = (earlier: Kind, kind: Kind): Array<Step> => {
                 detail: `${formatType(before.definition.type)} to ${formatType(after.definition.type)}`
               }
             ]
-          : []
+          : [],
+      "type"
     ),
     ...changeOf(
       `Kind ${kind.name}`,

@@ -1,9 +1,11 @@
 import * as Either from "effect/Either"
 import { expect, test } from "vitest"
 import { HttpDefinition } from "../../src/schema/httpDefinition.js"
+import { planSteps } from "../../src/schema/plan.js"
 import { connectionRefusal, originsFor } from "../../src/settings/allowedConnections.js"
 import { layerSettings } from "../../src/settings/layering.js"
 import { decodeStrictly } from "../../src/yaml/mistakes.js"
+import { itemSchema, modelOf } from "../support/schemas.js"
 
 const mistakesIn = (http) =>
   Either.getOrElse(Either.flip(decodeStrictly(HttpDefinition, http)), () => [])
@@ -54,4 +56,12 @@ test.each([
 ])("bound to %s, the connection %s is allowed: %s", (origin, value, isAllowed) => {
   const origins = Either.getOrThrow(originsFor([{ reference: "r", origin }], "r", "d"))
   expect(connectionRefusal(origins, value) === undefined).toBe(isAllowed)
+})
+
+test("a Source that changes only its type, as from json to jsonl, is a change of the schema", () => {
+  const schema = (type) => itemSchema("d", { id: "integer" }, { source: { type } })
+  const before = modelOf(schema("json"))
+  expect(planSteps(before, modelOf(schema("jsonl"), before))).toEqual([
+    { action: "change", subject: "Source feed", detail: "type" }
+  ])
 })
