@@ -3,6 +3,7 @@ import { cpus } from "node:os"
 import { parseArgs } from "node:util"
 import { correctionSuite } from "./corrections.js"
 import { incrementalSuite } from "./incremental.js"
+import { jsonLinesSuite } from "./jsonLines.js"
 import { queueSuite } from "./queue/suite.js"
 import { SHAPES } from "./shapes.js"
 import { syncSuite } from "./syncs.js"
@@ -13,6 +14,7 @@ const SUITES = {
   wide: syncSuite(SHAPES.wide),
   corrections: correctionSuite,
   incremental: incrementalSuite,
+  jsonl: jsonLinesSuite,
   queue: queueSuite
 }
 

@@ -8,7 +8,7 @@ import { lineSplitter } from "../../src/json/lines.js"
 import { JsonFault } from "../../src/json/syntax.js"
 import type { JsonFileSettings } from "../../src/settings/files.js"
 import { grouped } from "../../src/text/phrases.js"
-import { contentDigest, type Piece, utf8Pieces } from "./fileContent.js"
+import { brokenFile, contentDigest, type Piece, utf8Pieces } from "./fileContent.js"
 import { openSourceFile } from "./fileSource.js"
 import { jsonInput, orUnreadable, type Records } from "./jsonInput.js"
 import type { Reader } from "./Reader.js"
@@ -30,8 +30,7 @@ const fileReader =
         pieces: utf8Pieces(file, label, encoding),
         limits: (yield* Settings).scribe.sources.json_files,
         path,
-        // A file that is being written looks broken in many ways, and the writing is then the cause to report.
-        orFail: (result) => Effect.tapError(orUnreadable(label, result), () => file.verifyUnchanged)
+        orFail: (result) => Effect.catchAll(orUnreadable(label, result), ({ message }) => brokenFile(file, message))
       })
       return {
         ...(yield* jsonInput(request, { name, label, records, description: `${format}, ${encoding}` })),
