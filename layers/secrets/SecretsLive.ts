@@ -34,8 +34,9 @@ export const SecretsLive: Layer.Layer<Secrets, never, Settings> = Layer.effect(
           originsFor(settings.scribe.sources.allowed_connections, reference, domain),
           (why) => unavailable(reference, why)
         )
-        if (headerFor !== undefined)
+        if (headerFor !== undefined) {
           return yield* Effect.zipRight(refuse(headerRefusal(origins, headerFor)), read(reference))
+        }
         return yield* Effect.tap(read(reference), (value) => refuse(connectionRefusal(origins, Redacted.value(value))))
       })
     })

@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer"
 import { listed, quoted } from "../text/phrases.js"
 import { membersAt, OPEN_ARRAY, OPEN_OBJECT, pastSpaces, type RecordTexts, spanAt } from "./spans.js"
-import { JsonFault, syntaxErrorAt } from "./syntax.js"
+import { adviceAt, JsonFault, syntaxErrorAt } from "./syntax.js"
 
 const BATCH_BYTES = 128 * 1024
 const DEEPEST_SUGGESTION = 5
@@ -9,7 +9,7 @@ const DEEPEST_SUGGESTION = 5
 /** What is wrong with a document's text. */
 export type Flaw =
   | { readonly kind: "not_utf8" | "empty" | "cut" | "several" }
-  | { readonly kind: "syntax"; readonly place: { readonly line: number; readonly column: number } | undefined }
+  | { readonly kind: "syntax"; readonly advice: string; readonly line?: number; readonly column?: number }
 
 export const flawIn = (bytes: Buffer): Flaw | undefined => {
   if (!isUtf8(bytes)) return { kind: "not_utf8" }
@@ -17,7 +17,7 @@ export const flawIn = (bytes: Buffer): Flaw | undefined => {
   const text = bytes.toString()
   const at = syntaxErrorAt(text)
   if (at === undefined) return undefined
-  if (Number.isNaN(at)) return { kind: "syntax", place: undefined }
+  if (Number.isNaN(at)) return { kind: "syntax", advice: adviceAt(text, at) }
   if (at >= text.trimEnd().length) return { kind: "cut" }
   if (text[at] === "{" && syntaxErrorAt(text.slice(0, at)) === undefined) return { kind: "several" }
   let [line, lineStart] = [1, 0]
@@ -25,7 +25,7 @@ export const flawIn = (bytes: Buffer): Flaw | undefined => {
     line++
     lineStart = end + 1
   }
-  return { kind: "syntax", place: { line, column: at - lineStart + 1 } }
+  return { kind: "syntax", advice: adviceAt(text, at), line, column: at - lineStart + 1 }
 }
 
 const arrayPaths = (bytes: Buffer, opening: number, way: ReadonlyArray<string>): Array<string> => {

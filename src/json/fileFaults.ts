@@ -12,7 +12,7 @@ const MESSAGES = {
 export const fileFault = (flaw: Flaw, line?: number): JsonFault =>
   flaw.kind === "syntax"
     ? new JsonFault(
-        `This is not valid JSON${flaw.place ? ` at column ${flaw.place.column}` : ""}. Correct it, or export the file again.`,
-        flaw.place?.line
+        `This is not valid JSON${flaw.column ? ` at column ${flaw.column}` : ""}. ${flaw.advice}.`,
+        flaw.line
       )
     : new JsonFault(MESSAGES[flaw.kind], line)

@@ -1,4 +1,4 @@
-import { syntaxErrorAt } from "./syntax.js"
+import { adviceAt, syntaxErrorAt } from "./syntax.js"
 import { below, isObject, type JsonObject, MAX_DEPTH, parseExactly } from "./values.js"
 
 /** As many as a CSV header may have. */
@@ -25,10 +25,11 @@ export const visitRecord = (text: string, separator: string | undefined, visit: 
     walk(record, separator, visit, "", 0)
     return undefined
   } catch (error) {
-    if (error instanceof RangeError)
+    if (error instanceof RangeError) {
       return `The record is nested more than ${MAX_DEPTH} levels deep. Flatten it upstream`
+    }
     const at = syntaxErrorAt(text)
     if (at === undefined) throw error
-    return `The line is not valid JSON${Number.isNaN(at) ? "" : ` at character ${at + 1}`}. Correct it, or remove it`
+    return `The line is not valid JSON${Number.isNaN(at) ? "" : ` at character ${at + 1}`}. ${adviceAt(text, at)}`
   }
 }

@@ -36,3 +36,15 @@ export const syntaxErrorAt = (text: string): number | undefined => {
     ? positionIn(errorOf((text) => parse(text, null, { onDuplicateKey: () => null }), text))
     : position
 }
+
+const HABITS: ReadonlyArray<readonly [RegExp, string]> = [
+  [/^(?:NaN|Infinity|None)/, "JSON has no NaN, Infinity or None, so write null"],
+  [/^(?:\/[/*]|#|```)/, "JSON has no comments or Markdown, so remove them"],
+  [/^'/, "JSON has no single quotes, so write double ones"],
+  [/^,?\s*[\]}]|^,$/, "Check for a comma with no value after it"]
+]
+
+/** What to do about the syntax error at that offset, without any of the text. */
+export const adviceAt = (text: string, at: number): string =>
+  HABITS.find(([habit]) => at >= 0 && habit.test(text.slice(at, at + 10)))?.[1] ??
+  "Correct it, or export the file again"

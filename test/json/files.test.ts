@@ -146,7 +146,15 @@ test("an empty array has no rows, and misses no column", async () =>
 
 test.each([
   ['[\n {"a": hunter2}\n]', "items.json:2: This is not valid JSON at column 8. Correct it, or export the file again."],
-  ['[\n{"a": 1,}]', "items.json:2: This is not valid JSON at column 9. Correct it, or export the file again."]
+  ['[\n{"a": 1,}]', "items.json:2: This is not valid JSON at column 9. Check for a comma with no value after it."],
+  [
+    '[{"a": -Infinity}]',
+    "items.json:1: This is not valid JSON at column 9. JSON has no NaN, Infinity or None, so write null."
+  ],
+  [
+    '[{"a": NaN}]',
+    "items.json:1: This is not valid JSON at column 8. JSON has no NaN, Infinity or None, so write null."
+  ]
 ])("a mistake in a document has its place, and none of its text", (content, message) =>
   expect(readJson("json", content)).rejects.toMatchObject({ message })
 )
@@ -155,7 +163,11 @@ test("a malformed line is a row error, and blank lines count in locators", async
   const { errors, raw } = await readJson("jsonl", '{"a":1}\r\n\r\n{"a":hunter2}\r\n {"a":2}', { columns: ["a"] })
   expect(raw.map(({ line }) => line)).toEqual([1, 4])
   expect(errors).toEqual([
-    { line: 3, column: null, message: "The line is not valid JSON at character 6. Correct it, or remove it" }
+    {
+      line: 3,
+      column: null,
+      message: "The line is not valid JSON at character 6. Correct it, or export the file again"
+    }
   ])
 })
 

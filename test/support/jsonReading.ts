@@ -1,12 +1,10 @@
 import * as Effect from "effect/Effect"
-import * as Layer from "effect/Layer"
 import * as Stream from "effect/Stream"
 import { writeFileSync } from "node:fs"
 import { join } from "node:path"
-import { ReaderLive } from "../../programs/layers.js"
 import { SourceReader } from "../../services/SourceReader.js"
 import { newFolder } from "./databases.js"
-import { orThrow, settingsIn } from "./store.js"
+import { withReader } from "./reading.js"
 
 /** What the real reader gives: the input, its rows as they come, and `rows` by column. */
 export const readSource = (folder, environment, { skip, ...request }) =>
@@ -24,13 +22,7 @@ export const readSource = (folder, environment, { skip, ...request }) =>
       errors: batches.flatMap(({ errors }) => errors),
       skipped: batches.reduce((sum, { skipped }) => sum + skipped, 0)
     }
-  }).pipe(
-    Effect.scoped,
-    Effect.provide(Layer.provide(ReaderLive, settingsIn(folder, environment))),
-    Effect.either,
-    Effect.runPromise,
-    orThrow
-  )
+  }).pipe(withReader(folder, environment))
 
 export const JSON_FILES = "LOREBASE__SCRIBE__SOURCES__JSON_FILES__"
 

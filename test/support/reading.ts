@@ -14,6 +14,16 @@ export const folderWith = (content) => {
   return folder
 }
 
+/** Runs an Effect on the real reader, and rejects with its typed error. */
+export const withReader = (folder, environment) => (effect) =>
+  effect.pipe(
+    Effect.scoped,
+    Effect.provide(Layer.provide(ReaderLive, settingsIn(folder, environment))),
+    Effect.either,
+    Effect.runPromise,
+    orThrow
+  )
+
 export const CSV = { type: "csv", path: "items.csv", exact_text: false }
 
 /** What the real reader makes of items.csv in the folder. `meanwhile` runs after each batch. */
@@ -30,12 +40,6 @@ export const readFolder = (folder, { environment, meanwhile = () => undefined, s
       rows: batches.flatMap(({ rows }) => rows.map(named)),
       errors: batches.flatMap(({ errors }) => errors)
     }
-  }).pipe(
-    Effect.scoped,
-    Effect.provide(Layer.provide(ReaderLive, settingsIn(folder, environment))),
-    Effect.either,
-    Effect.runPromise,
-    orThrow
-  )
+  }).pipe(withReader(folder, environment))
 
 export const read = (content, options) => readFolder(folderWith(content), options)
