@@ -81,5 +81,6 @@ export const ExportLive = Layer.provide(TelemetryLive, SecretsLive)
 /** The worker and the scheduler, on the store. */
 export const BackgroundLive = Layer.mergeAll(
   Layer.provide(WorkerLive, Layer.provide(JobHandlersLive(HANDLERS), [SyncLive, EventsLive])),
+  EventsLive,
   Layer.provide(SchedulerLive, SchedulesLive)
 )

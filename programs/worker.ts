@@ -1,11 +1,15 @@
 /** The worker, on whichever Layers it is given. */
 import * as Effect from "effect/Effect"
+import * as Number from "effect/Number"
+import * as Record from "effect/Record"
 import { Catalog } from "../services/Catalog.js"
 import { firstOf } from "../services/firstOf.js"
 import { Health } from "../services/Health.js"
+import { JobQueue } from "../services/JobQueue.js"
 import { Scheduler } from "../services/Scheduler.js"
 import { Settings } from "../services/Settings.js"
-import { Worker } from "../services/Worker.js"
+import { Webhooks } from "../services/Webhooks.js"
+import { type Endings, Worker } from "../services/Worker.js"
 import { type Labels, metrics } from "../src/worker/metrics.js"
 
 /** Every worker measures these, not only the leader: a gauge keeps its last value, and a former leader's would go stale. */
@@ -38,9 +42,18 @@ export const work = Effect.gen(function* () {
   return yield* firstOf((yield* Worker).run, (yield* Scheduler).run)
 }).pipe(Effect.scoped)
 
-export const workOnce = Effect.fnUntraced(function* (limit: number | undefined) {
+export const jobsIn = (endings: Endings): number => Number.sumAll(Object.values(endings))
+
+export const workOnce = Effect.fnUntraced(function* (limit = Infinity) {
+  const worker = yield* Worker
   yield* (yield* Scheduler).runOnce
-  const endings = yield* (yield* Worker).runDue(limit)
+  let endings = yield* worker.runDue(limit)
+  // What those jobs announced must not wait for the next call, which may be a day away.
+  const isWaiting = (yield* (yield* Webhooks).list).some(({ pending, state }) => pending > 0 && state === "active")
+  if (isWaiting && jobsIn(endings) < limit) {
+    yield* (yield* JobQueue).enqueue({ type: "webhook_delivery", payload: {} })
+    endings = Record.union(endings, yield* worker.runDue(limit - jobsIn(endings)), Number.sum)
+  }
   if ((yield* Settings).telemetry.otlp_endpoint !== undefined) yield* yield* gauges
   return endings
 })

@@ -50,7 +50,7 @@ export class Database extends Context.Tag("Database")<
     /** Runs until its connection breaks. It calls back once at the start too, for what was sent before. */
     readonly listen: (channel: string, onNotification: () => void) => Effect.Effect<never, SqlError>
     /** One statement, outside any transaction, as `database.maintenance_dsn`. */
-    readonly maintain: (statement: string) => Effect.Effect<void, SqlError>
+    readonly maintain: (statement: string) => Effect.Effect<void, DatabaseUnavailable | SqlError>
     /** Tells this process from all others on the database. */
     readonly process: string
     /** Ends another process's sessions, which rolls back its transactions and frees its locks. */

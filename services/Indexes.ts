@@ -2,6 +2,7 @@ import type { SqlError } from "@effect/sql/SqlError"
 import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
 import type { Domain, Kind } from "../src/schema/model.js"
+import type { DatabaseUnavailable } from "./Database.js"
 
 /**
  * Keeps a Kind's indexes as its schema asks. Building one blocks writers, so on a large Kind a `store.index` job does
@@ -21,6 +22,6 @@ export class Indexes extends Context.Tag("Indexes")<
     readonly settleOne: (
       domain: Domain,
       kind: Kind
-    ) => Effect.Effect<"built" | "dropped" | "unchanged" | "busy", SqlError>
+    ) => Effect.Effect<"built" | "dropped" | "unchanged" | "busy", DatabaseUnavailable | SqlError>
   }
 >() {}

@@ -2,12 +2,11 @@ import type { SqlError } from "@effect/sql/SqlError"
 import * as Context from "effect/Context"
 import * as Data from "effect/Data"
 import type * as Effect from "effect/Effect"
-import type { JobEnding } from "../src/worker/jobs.js"
 
 export class LivenessUnwritable extends Data.TaggedError("LivenessUnwritable")<{ readonly message: string }> {}
 
-/** How many runs of jobs ended in each way. */
-export type Endings = Partial<Record<JobEnding["as"] | "lost" | "unrecorded", number>>
+/** How many runs of jobs ended in each way, by the status that the log gives them. */
+export type Endings = Record<string, number>
 
 /**
  * Runs jobs in `scribe.worker.concurrency` slots. Interrupting either call is the way to stop it: running jobs get

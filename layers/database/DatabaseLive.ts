@@ -13,7 +13,7 @@ import { Settings } from "../../services/Settings.js"
 import { openEmbedded, type Visit } from "./embedded.js"
 import { attempt, type Engine, openPool, openSession } from "./Engine.js"
 import { databaseOperations } from "./operations.js"
-import { awaitServer, serverEngine } from "./server.js"
+import { awaitServer, requireSameDatabase, serverEngine } from "./server.js"
 
 /** A sync uses up to three at once. The rest are for the scheduler, and for cancelling a statement. */
 const poolSize = (slots: number): number => 4 + 3 * slots
@@ -44,7 +44,7 @@ export const DatabaseLive = (
       const process = randomBytes(6).toString("hex")
       const engine =
         database.dsn === undefined
-          ? yield* openEmbedded(resolve(folder, database.dir), visit)
+          ? yield* openEmbedded(resolve(folder, database.dir), visit, scribe.worker.shutdown_grace_s)
           : serverEngine(database.dsn, database, process)
       const pool = yield* openPool({ ...engine.config, max: poolSize(scribe.worker.concurrency) })
       if (!isEmbedded) yield* awaitServer(pool, database.connect_timeout_s)
@@ -68,13 +68,11 @@ export const DatabaseLive = (
               attempt(() => reserved.query(query, parameters)),
               ({ rows }) => rows as Array<Row>
             ),
-          maintain: (statement) =>
-            openPool(engine.maintenanceConfig).pipe(
-              Effect.flatMap((owner) => clientOn(owner, isEmbedded)),
-              Effect.flatMap((owner) => owner.unsafe(statement)),
-              Effect.scoped,
-              Effect.asVoid
-            )
+          maintain: Effect.fnUntraced(function* (statement) {
+            const owner = yield* clientOn(yield* openPool(engine.maintenanceConfig), isEmbedded)
+            if (database.maintenance_dsn !== undefined && !isEmbedded) yield* requireSameDatabase(owner)
+            yield* owner.unsafe(statement)
+          }, Effect.scoped)
         })
       )
     })

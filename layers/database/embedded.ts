@@ -26,6 +26,9 @@ export type Visit = "use" | "create" | "host"
 
 const UPKEEP_INTERVAL = "1 minute"
 
+const CUT_OFF =
+  "The worker that has the embedded database cut this command off: it stopped, or had waited 30 s for the command's output to be read. Run it again, and send long output to a file."
+
 const startThread = (dataFolder: string) =>
   Effect.acquireRelease(
     Effect.tryPromise(async () => {
@@ -61,21 +64,22 @@ const configOver = (stream: () => Duplex): pg.PoolConfig => ({
   stream
 })
 
-const own = Effect.fnUntraced(function* (dataFolder: string, sharedAt: string | undefined) {
+const own = Effect.fnUntraced(function* (dataFolder: string, sharedAt: string | undefined, grace_s: number) {
   const { thread } = yield* startThread(dataFolder)
   const config = configOver(() => socketTo(thread, false))
   const pool = yield* openPool(config)
   yield* Effect.addFinalizer((exit) => (Exit.isInterrupted(exit) ? Effect.void : upkeep(pool)))
   yield* upkeep(pool).pipe(Effect.delay(UPKEEP_INTERVAL), Effect.forever, Effect.interruptible, Effect.forkScoped)
-  if (sharedAt !== undefined) yield* share(sharedAt, () => socketTo(thread, true))
+  if (sharedAt !== undefined) yield* share(sharedAt, () => socketTo(thread, true), grace_s)
   return config
 })
 
 /** PGlite has no lock of its own, and two processes in one folder lose data. So this waits to own it, or to be let in. */
-const enter = Effect.fnUntraced(function* (folder: string, runFolder: string, visit: Visit) {
+const enter = Effect.fnUntraced(function* (folder: string, runFolder: string, visit: Visit, grace_s: number) {
   const tryToOwn = yield* fileLock(join(folder, "lock"), (cause) => new Cause.UnknownException(cause))
   const path = yield* socketPath(runFolder)
-  const asGuest = configOver(() => socketAt(path))
+  const isCutOff = yield* Effect.makeLatch()
+  const asGuest = configOver(() => socketAt(path, () => isCutOff.unsafeOpen()))
   const role = yield* Effect.gen(function* () {
     for (let tries = 1; ; tries++) {
       if (yield* tryToOwn) return "owner"
@@ -85,12 +89,18 @@ const enter = Effect.fnUntraced(function* (folder: string, runFolder: string, vi
       yield* Effect.sleep("40 millis")
     }
   })
-  return role === "guest" ? asGuest : yield* own(join(folder, "postgres"), visit === "host" ? path : undefined)
+  if (role === "guest") {
+    yield* isCutOff.close
+    yield* Effect.forkScoped(Effect.interruptible(isCutOff.whenOpen(Effect.logWarning(CUT_OFF))))
+    return asGuest
+  }
+  return yield* own(join(folder, "postgres"), visit === "host" ? path : undefined, grace_s)
 })
 
 export const openEmbedded = (
   folder: string,
-  visit: Visit
+  visit: Visit,
+  grace_s: number
 ): Effect.Effect<Engine, DatabaseMissing | DatabaseUnavailable, Scope> =>
   Effect.gen(function* () {
     if (visit !== "create" && !existsSync(join(folder, "postgres"))) return yield* new DatabaseMissing({ folder })
@@ -101,7 +111,7 @@ export const openEmbedded = (
       // The socket asks for no password, so its folder keeps other users out.
       await mkdir(runFolder, { recursive: true, mode: 0o700 })
     }).pipe(
-      Effect.zipRight(enter(folder, runFolder, visit)),
+      Effect.zipRight(enter(folder, runFolder, visit, grace_s)),
       Effect.mapError(
         ({ cause }) =>
           new DatabaseUnavailable({

@@ -1,3 +1,4 @@
+import type { SqlClient } from "@effect/sql/SqlClient"
 import type { SqlError } from "@effect/sql/SqlError"
 import * as Effect from "effect/Effect"
 import * as Redacted from "effect/Redacted"
@@ -74,4 +75,19 @@ export const awaitServer = (pool: pg.Pool, timeoutSeconds: number): Effect.Effec
           message: `Cannot connect to the server in database.dsn: ${messageOf(cause)}. Check the setting, and that the server is up.`
         })
     )
+  )
+
+/** Another of Scribe's databases has tables of the same names. Only in ours can this process's other sessions be seen. */
+export const requireSameDatabase = (maintenance: SqlClient): Effect.Effect<void, DatabaseUnavailable | SqlError> =>
+  Effect.flatMap(
+    maintenance`
+      SELECT FROM pg_stat_activity
+      WHERE datname = current_database() AND application_name = current_setting('application_name') AND pid <> pg_backend_pid()`,
+    (sessions) =>
+      sessions.length > 0
+        ? Effect.void
+        : new DatabaseUnavailable({
+            message:
+              "database.maintenance_dsn names another database than database.dsn. Change only its user and password."
+          })
   )

@@ -12,7 +12,6 @@ import { type Duplex, pipeline } from "node:stream"
 
 /** macOS has the lowest limit on a socket's path. */
 const LONGEST_PATH = 103
-const FAREWELL = "5 seconds"
 
 /** Where the socket in `folder` is reached. A path that is too long goes through a link, for the time of the scope. */
 export const socketPath = (folder: string): Effect.Effect<string, Error, Scope> =>
@@ -30,14 +29,15 @@ export const socketPath = (folder: string): Effect.Effect<string, Error, Scope> 
   })
 
 /** What `pg` takes in place of its own socket. */
-export const socketAt = (path: string): Socket => {
+export const socketAt = (path: string, onCutOff: () => void): Socket => {
   const socket = new Socket()
+  socket.once("end", () => socket.writableEnded || onCutOff())
   const connect = socket.connect.bind(socket)
   return Object.assign(socket, { connect: () => connect(path) })
 }
 
-/** Call it while holding the folder's lock. When the scope closes, commands that are under way get a moment to end. */
-export const share = (path: string, connect: () => Duplex): Effect.Effect<void, Error, Scope> =>
+/** Call it while holding the folder's lock. When the scope closes, commands that are under way get the grace to end. */
+export const share = (path: string, connect: () => Duplex, grace_s: number): Effect.Effect<void, Error, Scope> =>
   Effect.gen(function* () {
     const guests = new Set<Socket>()
     const server = createServer((socket) => {
@@ -54,7 +54,7 @@ export const share = (path: string, connect: () => Duplex): Effect.Effect<void, 
       () =>
         Effect.repeat(Effect.void, { until: () => guests.size === 0, schedule: Schedule.spaced("20 millis") }).pipe(
           Effect.interruptible,
-          Effect.timeoutOption(FAREWELL),
+          Effect.timeoutOption(grace_s * 1000),
           Effect.map(() => {
             server.close()
             for (const guest of guests) guest.destroy()

@@ -30,10 +30,12 @@ const HEARTBEAT = `
 export const heartbeatOperations = (
   sql: SqlClient,
   database: typeof Database.Service,
-  { scribe: { worker }, store: { jobs } }: SettingValues
+  { database: { dsn }, scribe: { worker }, store: { jobs } }: SettingValues
 ): Pick<typeof JobQueue.Service, "heartbeat" | "leave" | "evictStale" | "reclaimStale" | "workers"> => {
   const limit = sql`${jobs.stale_after_seconds} * interval '1 second'`
-  const isStale = sql`heartbeat_at < now() - ${limit}`
+  // Nobody outlives the process that had the embedded database.
+  const isFromBefore = sql.literal(dsn === undefined ? "heartbeat_at < pg_postmaster_start_time()" : "false")
+  const isStale = sql`(${isFromBefore} OR heartbeat_at < now() - ${limit})`
   // After an outage everyone looks stale. So a worker that has missed a heartbeat itself gives the others time for theirs.
   const gap_s = jobs.stale_after_seconds / 2
   const hasBeenAway = sql`EXISTS (
@@ -84,8 +86,8 @@ export const heartbeatOperations = (
           result = ${JSON.stringify({ error: WORKER_GONE })}
         WHERE id = ANY (ARRAY(
           SELECT id FROM lorebase.jobs j
-          WHERE status = 'running' AND coalesce(heartbeat_at, created_at) <
-            coalesce((SELECT heartbeat_at FROM lorebase.workers WHERE id = j.worker), now()) - ${limit}
+          WHERE status = 'running' AND (${isFromBefore} AND worker <> ${database.process} OR coalesce(heartbeat_at, created_at) <
+            coalesce((SELECT heartbeat_at FROM lorebase.workers WHERE id = j.worker), now()) - ${limit})
           FOR UPDATE SKIP LOCKED
         ))
         RETURNING id, type, status, pg_notify(${CHANNEL}, '')

@@ -45,7 +45,7 @@ export const inspection = (sql: SqlClient): Pick<typeof JobQueue.Service, "list"
           DELETE FROM lorebase.jobs WHERE id = ANY (ARRAY(
             SELECT id FROM lorebase.jobs
             WHERE finished_at < now() - ${days} * interval '1 day' AND status NOT IN ('queued', 'running')
-              AND coalesce(domain, ${domain}) = ${domain}
+              AND (domain = ${domain} OR (domain IN (SELECT name FROM lorebase.domains)) IS NOT TRUE)
             LIMIT ${limit} FOR UPDATE SKIP LOCKED
           )) RETURNING id`,
         (deleted) => deleted.length

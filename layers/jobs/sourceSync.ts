@@ -40,7 +40,7 @@ export const sourceSync = handler(Payload, ({ domain, fence, job, payload: { dry
         const wasCancelled = report.status !== "failed"
         return isPassing && !wasCancelled
           ? failure
-          : new JobFailed({ message, wasCancelled, result: { run: report.run } })
+          : new JobFailed({ message, wasCancelled, result: { run: report.run, source: report.source } })
       }
     })
   )

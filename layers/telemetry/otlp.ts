@@ -2,6 +2,7 @@ import * as OtlpMetrics from "@effect/opentelemetry/OtlpMetrics"
 import * as OtlpSerialization from "@effect/opentelemetry/OtlpSerialization"
 import * as OtlpTracer from "@effect/opentelemetry/OtlpTracer"
 import * as FetchHttpClient from "@effect/platform/FetchHttpClient"
+import * as HttpClient from "@effect/platform/HttpClient"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Tracer from "effect/Tracer"
@@ -20,6 +21,25 @@ const withoutSqlSpans = (tracer: Tracer.Tracer): Tracer.Tracer =>
       return Object.assign(span, { end: () => undefined }, parent._tag === "Some" && { spanId: parent.value.spanId })
     }
   })
+
+/** The exporters fail in silence. This says so, once for each time that it starts. */
+const ComplainingClient = Layer.effect(
+  HttpClient.HttpClient,
+  Effect.map(HttpClient.HttpClient, (client) => {
+    let isFailing = false
+    return HttpClient.filterStatusOk(client).pipe(
+      HttpClient.tap(() => Effect.sync(() => (isFailing = false))),
+      HttpClient.tapError((error) => {
+        const cause = error._tag === "ResponseError" ? `answered ${error.response.status}` : "cannot be reached"
+        const wasFailing = isFailing
+        isFailing = true
+        return wasFailing
+          ? Effect.void
+          : Effect.logWarning(`Telemetry is being dropped: telemetry.otlp_endpoint ${cause}.`)
+      })
+    )
+  })
+).pipe(Layer.provide(FetchHttpClient.layer))
 
 export const exporters = (
   endpoint: string,
@@ -42,5 +62,5 @@ export const exporters = (
     Layer.unwrapScoped(
       Effect.map(OtlpTracer.make(options("traces")), (tracer) => Layer.setTracer(withoutSqlSpans(tracer)))
     )
-  ).pipe(Layer.provide([OtlpSerialization.layerJson, FetchHttpClient.layer]))
+  ).pipe(Layer.provide([OtlpSerialization.layerJson, ComplainingClient]))
 }

@@ -22,15 +22,20 @@ export interface Delivery extends Event {
   readonly attempts: number
 }
 
+/** Whether the event `e` is for the webhook `w`. */
+export const WANTS_EVENT = `NOT is_gone AND e.id > after_event AND coalesce(w.domain_id, e.domain_id) = e.domain_id
+  AND (events = '{}' OR e.type = ANY (events))`
+
 /** True when the outbox may have more. */
 export const fanOut = Effect.fnUntraced(function* () {
   const events = yield* (yield* Outbox).take(FAN_OUT_EVENTS)
   if (events.length === 0) return false
-  yield* (yield* SqlClient)`
+  const sql = yield* SqlClient
+  yield* sql`
     INSERT INTO lorebase.webhook_deliveries (webhook_id, event_id)
     SELECT w.id, e.id FROM lorebase.outbox e
-    JOIN lorebase.webhooks w ON e.id > after_event AND coalesce(w.domain_id, e.domain_id) = e.domain_id AND (events = '{}' OR type = ANY (events))
-    WHERE e.id = ANY (${events}::bigint[]) AND NOT is_gone
+    JOIN lorebase.webhooks w ON ${sql.literal(WANTS_EVENT)}
+    WHERE e.id = ANY (${events}::bigint[])
     FOR KEY SHARE OF w`
   return events.length === FAN_OUT_EVENTS
 }, inTransaction)

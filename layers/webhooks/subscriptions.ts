@@ -12,6 +12,7 @@ import { type NewWebhook, type Webhook, WebhookRefused } from "../../services/We
 import { maskedUrl } from "../../src/http/targets.js"
 import { NotFound } from "../../src/schema/lookup.js"
 import { newSigningSecret, signingKey } from "../../src/webhooks/signing.js"
+import { WANTS_EVENT } from "./deliveries.js"
 
 /** `stored` is the secret itself, or a reference to it. */
 export const keyFrom = Effect.fnUntraced(function* (stored: string) {
@@ -26,10 +27,13 @@ export const list = Effect.fnUntraced(function* () {
   const sql = yield* SqlClient
   const count = (status: string) =>
     sql`(SELECT count(*) FROM lorebase.webhook_deliveries WHERE webhook_id = w.id AND status = ${status})`
+  const undispatched = sql.literal(
+    `(SELECT count(*) FROM lorebase.outbox e WHERE dispatched_at IS NULL AND ${WANTS_EVENT})`
+  )
   const rows = yield* sql<Webhook>`
     SELECT w.id, url, d.name AS domain, events,
       CASE WHEN is_gone THEN 'gone' WHEN paused_until > now() THEN 'paused' ELSE 'active' END AS state,
-      ${count("pending")} AS pending, ${count("failed")} AS failed, lorebase.iso(last_delivered_at) AS last_delivered_at, last_error
+      ${count("pending")} + ${undispatched} AS pending, ${count("failed")} AS failed, lorebase.iso(last_delivered_at) AS last_delivered_at, last_error
     FROM lorebase.webhooks w LEFT JOIN lorebase.domains d ON d.id = w.domain_id ORDER BY w.id`
   return rows.map((row) => ({ ...row, url: maskedUrl(row.url) }))
 })

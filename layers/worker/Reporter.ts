@@ -52,7 +52,7 @@ export class Reporter {
   private report(finished: Finished): Effect.Effect<void> {
     const { ending, job, milliseconds, mishap } = finished
     const [{ attempts, domain, id, type }, status, [log, message]] = [job, mishap ?? ending.as, lineOn(finished)]
-    const result = ending.as === "succeeded" ? ending.result : undefined
+    const result = "result" in ending ? { ...ending.result, error: undefined } : undefined
     this.endings[status] = (this.endings[status] ?? 0) + 1
     return log(message, { job: id, type, domain, status, attempt: attempts, duration_ms: milliseconds, result }).pipe(
       Effect.zipRight(metrics.jobs({ type, status })),

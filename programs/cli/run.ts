@@ -49,7 +49,7 @@ process.stderr.on("error", () => undefined)
 
 const signal = stopSignal()
 const exit = await Effect.runPromiseExit(program, { signal })
-if (Exit.isFailure(exit) && signal.aborted) {
+if (Exit.isFailure(exit) && signal.aborted && words[0] !== "once") {
   process.stderr.write("Stopped. What had not landed was discarded.\n")
 }
 process.exitCode = Exit.isSuccess(exit) ? exit.value : ((signal.reason as number | undefined) ?? EXIT.done)

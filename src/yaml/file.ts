@@ -37,7 +37,10 @@ export const parseYaml = (name: string, text: string): Either.Either<YamlFile, A
   // Pretty errors quote the line, which in a settings file may hold a password.
   const document = parseDocument(text, { ...AS_TYPED, lineCounter, prettyErrors: false })
   const [error] = document.errors
-  if (error !== undefined) return Either.left([`${place(error.pos[0])}: This is not valid YAML. ${error.message}.`])
+  if (error !== undefined) {
+    const advice = /alias/i.test(error.message) ? " Put a value that starts with * in quotes." : ""
+    return Either.left([`${place(error.pos[0])}: This is not valid YAML. ${error.message}.${advice}`])
+  }
   return Either.try({
     try: () => ({
       content: (document.toJS() as unknown) ?? {},

@@ -136,3 +136,13 @@ test("by default a receiver needs https and a public address, when it is added a
     [{ pending: 3, last_error: expect.stringContaining("not a public") }]
   ])
 })
+
+test("once sends the events of the jobs that it ran", async () => {
+  const cli = await project({ "scribe.scheduler.webhook_interval_s": 0 })
+  const receiver = await newReceiver()
+  await cli.json("webhooks", "add", receiver.url)
+  cli.write("items.csv", "")
+  await cli.json("sync", "data", "items", "--enqueue")
+  await cli.run("once")
+  expect(typesAt(receiver)).toEqual(["run.failed"])
+})

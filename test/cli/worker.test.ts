@@ -2,7 +2,7 @@ import { existsSync } from "node:fs"
 import { join } from "node:path"
 import { expect, test } from "vitest"
 import { newCli } from "../support/cli.js"
-import { newReceiver } from "../support/receiver.js"
+import { answering, newReceiver } from "../support/receiver.js"
 import { numbered } from "../support/schemas.js"
 import { eventually, startWorker, variables, withItems } from "../support/workers.js"
 
@@ -127,4 +127,13 @@ test("spans and metrics reach an OTLP receiver under their names", async () => {
   expect(spans.filter(({ name, parentSpanId }) => name.startsWith("sql.") || !ids.has(parentSpanId))).toEqual([])
   expect(requests[0].headers.authorization).toBe("hunter2")
   expect(requests.map(({ body }) => body).join() + JSON.stringify(worker.log)).not.toContain("hunter2")
+})
+
+test("a telemetry receiver that refuses is reported", async () => {
+  const { url } = await newReceiver(answering(401))
+  const worker = await startWorker(await newCli(), {
+    "telemetry.otlp_endpoint": url,
+    "telemetry.export_interval_s": 0.1
+  })
+  await eventually(() => expect(worker.said("otlp_endpoint answered 401")).toBe(true))
 })

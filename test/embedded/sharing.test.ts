@@ -33,3 +33,25 @@ test("a long sync keeps its job past the stale limit, and a command's run of its
     { status: "succeeded", attempt: 1, result: { added: 1_000_000 } }
   ])
 })
+
+test("a stopping worker waits for a command, and the job of a killed one is reclaimed at the next start", async () => {
+  const cli = await withItems(await newCli("embedded"), numbered(200_000))
+  const isRunning = async () => expect((await cli.json("runs", "list", "data"))[0].status).toBe("running")
+  const first = await startWorker(cli)
+  const { result } = cli.start(["sync", "data", "items"])
+  await eventually(isRunning)
+  expect([await first.stop(), await result]).toMatchObject([0, { status: 0, stderr: "" }])
+
+  cli.write(
+    "items.csv",
+    numbered(200_000, () => "new")
+  )
+  const second = await startWorker(cli)
+  const { job } = await cli.json("sync", "data", "items", "--enqueue")
+  await eventually(isRunning)
+  await second.stop("SIGKILL")
+  const third = await startWorker(cli, { "store.jobs.stale_after_seconds": 3600 })
+  await eventually(() =>
+    expect(third.log).toContainEqual(expect.objectContaining({ job, status: "succeeded", attempt: 2 }))
+  )
+})

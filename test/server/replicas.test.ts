@@ -163,6 +163,11 @@ withServer("a role that does not own the tables", () => {
     const failed = await limited.json("jobs", "list", "--status", "failed")
     expect(failed.map(({ result }) => result.error)).toEqual([expect.stringContaining("database.maintenance_dsn")])
     for (const { id } of failed) await limited.json("jobs", "retry", String(id))
+    const { stderr } = await limited.start(["once"], {
+      LOREBASE__DATABASE__MAINTENANCE_DSN: process.env.SCRIBE_TEST_DSN
+    }).result
+    expect(stderr).toContain("names another database")
+    await limited.json("jobs", "retry", String(failed[0].id))
     await startWorker(limited, { ...QUICK, "database.maintenance_dsn": cli.dsn })
     await eventually(async () =>
       expect(

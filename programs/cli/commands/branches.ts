@@ -4,6 +4,7 @@ import { Branches } from "../../../services/Branches.js"
 import { Catalog } from "../../../services/Catalog.js"
 import { Reviews } from "../../../services/Reviews.js"
 import { counted } from "../../../src/text/phrases.js"
+import type { JobType } from "../../../src/worker/jobs.js"
 import { group } from "../commandTree.js"
 import { confirm } from "../confirm.js"
 import { ExistingStore } from "../environment.js"
@@ -40,15 +41,15 @@ const list = Command.make("list", { domain, json }, ({ domain, json }) =>
 
 const copy = flag("copy", "Give it its own copy of main's Records, to read from.")
 
-const leftTo = (job: number | null, work: string) =>
-  job === null ? Effect.void : Effect.zipRight(print([`Job ${job} will ${work}.`]), warnIfNoWorker)
+const leftTo = (job: number | null, type: JobType, work: string) =>
+  job === null ? Effect.void : Effect.zipRight(print([`Job ${job} will ${work}.`]), warnIfNoWorker(type))
 
 const create = Command.make("create", { ...ofBranch, copy, actor }, (options) =>
   Effect.gen(function* () {
     const { base, job, name } = yield* (yield* Reviews).createBranch(options)
     if (options.json) return yield* printJson({ name, base_revision: base, job })
     yield* print([`Created ${name} from main at Revision ${base}.`])
-    yield* leftTo(job, "make its copy. The branch can be used meanwhile")
+    yield* leftTo(job, "store.materialize", "make its copy. The branch can be used meanwhile")
   }).pipe(Effect.provide(ExistingStore))
 ).pipe(Command.withDescription("Start a branch from main."))
 
@@ -77,7 +78,7 @@ const remove = Command.make(
       const { job } = yield* reviews.deleteBranch(options)
       if (options.json) return yield* printJson({ deleted: options.branch, job })
       yield* print([`Deleted ${options.branch}.`])
-      yield* leftTo(job, "remove its rows")
+      yield* leftTo(job, "store.branch_delete", "remove its rows")
     }).pipe(Effect.provide(ExistingStore))
 ).pipe(Command.withDescription("Delete a branch."))
 

@@ -7,6 +7,7 @@ import * as Struct from "effect/Struct"
 import { relative } from "node:path"
 import { OnboardingLive } from "../../../layers/onboarding/OnboardingLive.js"
 import { ProfilerLive } from "../../../layers/profiler/ProfilerLive.js"
+import { JobQueue } from "../../../services/JobQueue.js"
 import { type Onboarded, Onboarding } from "../../../services/Onboarding.js"
 import { Profiler } from "../../../services/Profiler.js"
 import { isUrl } from "../../../src/infer/origins.js"
@@ -22,7 +23,7 @@ import { UsageError } from "../failure.js"
 import { printJson } from "../json.js"
 import { namedInput, readerOf } from "../namedInput.js"
 import { actor, argument, assignments, json, optional, optionalText } from "../options.js"
-import { print, suggestNext } from "../output.js"
+import { print, suggestNext, warn } from "../output.js"
 import { progressBar } from "../progressBar.js"
 import { table } from "../table.js"
 
@@ -129,9 +130,10 @@ export const init = Command.make("init", config, ({ actor, connection, format, j
       return yield* (yield* Profiler).profile({ source: { ...origin, exact_text: false, ...format }, key, onProgress })
     }).pipe(Effect.scoped, Effect.provide(Layer.provide(ProfilerLive, readerOf(named))))
 
-    const added = yield* Effect.flatMap(Onboarding, ({ add }) =>
-      add({ ...names, origin, allowances: named.allowances, profile, actor })
-    ).pipe(Effect.provide(Layer.provide(OnboardingLive, NewOrExistingStore)))
+    const [added, workers] = yield* Effect.all([
+      Effect.flatMap(Onboarding, ({ add }) => add({ ...names, origin, allowances: named.allowances, profile, actor })),
+      Effect.flatMap(JobQueue, (queue) => queue.workers)
+    ]).pipe(Effect.provide(Layer.provideMerge(OnboardingLive, NewOrExistingStore)))
     const { domain, kind, schemaFile, source, targets } = added
     const isNew = targets !== undefined
     if (json) {
@@ -147,6 +149,8 @@ export const init = Command.make("init", config, ({ actor, connection, format, j
             `${file} is the Source ${source} of ${domain} already. To change it, edit ${relative(".", schemaFile)} and run schema apply.`
           ]
     )
+    if (workers.length > 0)
+      yield* warn("Restart the workers before they run it: they read the settings only at their start.")
     yield* suggestNext("sync", domain, source)
   }).pipe(Effect.provide(processSettings(true)))
 ).pipe(Command.withDescription("Make a file or a table a Source, with inferred types and key."))

@@ -58,7 +58,7 @@ const list = Command.make("list", listConfig, ({ json, limit = JOBS_BY_DEFAULT, 
 const retry = Command.make("retry", { id: numberArgument("JOB", "The job's number."), json }, ({ id, json }) =>
   Effect.gen(function* () {
     const job = yield* (yield* JobQueue).retry(id)
-    yield* json ? printJson(job) : Effect.zipRight(print([`Queued job ${id} again.`]), warnIfNoWorker)
+    yield* json ? printJson(job) : Effect.zipRight(print([`Queued job ${id} again.`]), warnIfNoWorker(job.type))
   }).pipe(Effect.provide(ExistingStore))
 ).pipe(Command.withDescription("Queue a failed job again."))
 

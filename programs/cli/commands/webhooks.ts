@@ -38,7 +38,7 @@ const add = Command.make("add", addConfig, (options) =>
       `Added webhook ${webhook.id}, to ${webhook.url}.`,
       ...(secret === null ? [] : ["Its signing secret is shown only this once:", secret])
     ])
-    yield* warnIfNoWorker
+    yield* warnIfNoWorker("webhook_delivery")
   }).pipe(withWebhooks)
 ).pipe(Command.withDescription("Send events to a URL, from now on."))
 
@@ -66,7 +66,10 @@ const retry = Command.make("retry", { id, json }, ({ id, json }) =>
     const events = yield* (yield* Webhooks).retry(id)
     yield* json
       ? printJson({ id, events })
-      : Effect.zipRight(print([`Webhook ${id} is active, with ${counted(events, "event")} to send.`]), warnIfNoWorker)
+      : Effect.zipRight(
+          print([`Webhook ${id} is active, with ${counted(events, "event")} to send.`]),
+          warnIfNoWorker("webhook_delivery")
+        )
   }).pipe(withWebhooks)
 ).pipe(Command.withDescription("Send a webhook's failed and waiting events again."))
 

@@ -5,7 +5,7 @@ import type { Visit } from "../../../layers/database/embedded.js"
 import { counted } from "../../../src/text/phrases.js"
 import { seconds, wholeNumber } from "../../../src/yaml/scalars.js"
 import { BackgroundLive, ExportLive, preparedDatabase, StoreLive } from "../../layers.js"
-import { work, workOnce } from "../../worker.js"
+import { jobsIn, work, workOnce } from "../../worker.js"
 import { processSettings } from "../environment.js"
 import { Refused } from "../failure.js"
 import { printJson } from "../json.js"
@@ -17,10 +17,10 @@ import { untilStopped } from "../signals.js"
 
 const inBackground =
   (visit: Visit) =>
-  <A, E>(effect: Effect.Effect<A, E, Effect.Effect.Context<typeof work>>) =>
+  <A, E>(effect: Effect.Effect<A, E, Effect.Effect.Context<typeof work | ReturnType<typeof workOnce>>>) =>
     effect.pipe(
       Effect.provide(BackgroundLive.pipe(Layer.provideMerge(StoreLive), Layer.provide(preparedDatabase(visit)))),
-      Effect.provide(Layer.provideMerge(Layer.merge(JsonLog, ExportLive), processSettings()))
+      Effect.provide(ExportLive.pipe(Layer.provideMerge(JsonLog), Layer.provideMerge(processSettings())))
     )
 
 export const worker = Command.make("worker", {}, () =>
@@ -34,7 +34,7 @@ export const worker = Command.make("worker", {}, () =>
 export const once = Command.make("once", { limit: limit("The most jobs to run."), json }, ({ json, limit }) =>
   Effect.gen(function* () {
     const endings = yield* inBackground("use")(workOnce(limit))
-    const jobs = Object.values(endings).reduce((sum, count) => sum + count, 0)
+    const jobs = jobsIn(endings)
     const detail = Object.entries(endings).map(([ending, count]) => `${count} ${ending}`)
     yield* json
       ? printJson({ jobs, succeeded: 0, failed: 0, retried: 0, ...endings })

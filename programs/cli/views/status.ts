@@ -1,5 +1,6 @@
 import type { DomainStatus } from "../../../services/Health.js"
 import type { JobCounts, WorkerRecord } from "../../../services/JobQueue.js"
+import type { Webhook } from "../../../services/Webhooks.js"
 import { counted, grouped } from "../../../src/text/phrases.js"
 import type { SourceStatus } from "../../../src/worker/health.js"
 import { commandLine } from "../output.js"
@@ -53,10 +54,17 @@ const domainLines = ({ domain, proposals, sources }: DomainStatus): Array<string
 
 export const statusLines = (
   domains: ReadonlyArray<DomainStatus>,
+  webhooks: ReadonlyArray<Webhook>,
   workers: ReadonlyArray<WorkerRecord>,
   { failed, queued, running }: JobCounts
 ): Array<string> => [
   ...domains.flatMap(domainLines),
+  ...webhooks
+    .filter(({ failed, state }) => state !== "active" || failed > 0)
+    .map(
+      ({ failed, id, state }) =>
+        `Webhook ${id} is ${state}, and ${counted(failed, "event has", "events have")} failed. See webhooks list.`
+    ),
   `Jobs: ${grouped(queued)} queued, ${grouped(running)} running, ${grouped(failed)} failed.`,
   workers.length === 0
     ? NO_WORKER
