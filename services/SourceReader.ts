@@ -30,6 +30,8 @@ export interface ReadRequest {
   readonly name?: string
   /** Reading fails when one is missing. Without them, every column is read. */
   readonly columns?: ReadonlyArray<string>
+  /** One of the columns that records without a header may all lack, as they do a tombstone until one is deleted. */
+  readonly sparseColumn?: string | undefined
   /** Those of the columns that are wanted as JSON text too, from an input whose values are JSON. */
   readonly jsonColumns?: ReadonlyArray<string>
   /** Some of the input's values must stay out of messages. */

@@ -40,6 +40,7 @@ export const readRequest = ({ domain, plan, source }: Running): ReadRequest => (
   name: source.name,
   columns: plan.columns,
   jsonColumns: plan.jsonColumns,
+  sparseColumn: plan.tombstoneColumn,
   sensitive: plan.fields.some((field) => field.sensitive)
 })
 

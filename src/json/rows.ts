@@ -9,6 +9,8 @@ export interface RowRules {
   /** A row's cells are those of `wanted`, and then the JSON texts of `asJson`. */
   readonly wanted: ReadonlyArray<string>
   readonly asJson: ReadonlyArray<string>
+  /** Those of `wanted` that some record has to have. */
+  readonly required: ReadonlyArray<string>
   readonly separator: string | undefined
   /** The other columns are added to it as they are met. */
   readonly others: Set<string>
@@ -17,13 +19,13 @@ export interface RowRules {
 
 export interface RowMaker {
   readonly rowsOf: (texts: RecordTexts) => RowBatch
-  /** After the last batch: the wanted columns that no record had. */
+  /** After the last batch: the required columns that no record had. */
   readonly missing: () => JsonFault | undefined
 }
 
-export const rowMaker = ({ asJson, others, separator, skip, wanted }: RowRules): RowMaker => {
+export const rowMaker = ({ asJson, others, required, separator, skip, wanted }: RowRules): RowMaker => {
   const places = new Map(wanted.map((column, position) => [column, { position, json: asJson.indexOf(column) }]))
-  const unseen = new Set(wanted)
+  const unseen = new Set(required)
   const blank = [...wanted, ...asJson].map(() => "")
   const nests = (outer: string, inner: string): boolean =>
     separator !== undefined && inner.startsWith(outer + separator)
@@ -85,7 +87,7 @@ export const rowMaker = ({ asJson, others, separator, skip, wanted }: RowRules):
 
   const missing = (): JsonFault | undefined => {
     if (!hasRecords || unseen.size === 0) return undefined
-    const found = [...wanted.filter((column) => !unseen.has(column)), ...others].map(quoted)
+    const found = [...required.filter((column) => !unseen.has(column)), ...others].map(quoted)
     const mayBeNested =
       separator === undefined && [...unseen].some((column) => [...others].some((other) => column.startsWith(other)))
     return new JsonFault(

@@ -68,6 +68,11 @@ describe.each([
     expect((await read(records, { columns, since: { type: "number", value: "1" } })).rows).toHaveLength(1)
   })
 
+  test("no record needs to have the tombstone", async () =>
+    expect((await read(['{"id":1}'], { columns: ["id", "gone"], sparseColumn: "gone" })).rows).toEqual([
+      { id: "1", gone: "" }
+    ]))
+
   test("rows are skipped by their wanted cells, and skipping hides no column", async () => {
     const columns = ["id", "v"]
     const text = ({ identity }) => Buffer.from(identity).toString()
