@@ -1,10 +1,9 @@
 /** A throwaway Postgres server on loopback, for the tests and the benchmark. */
 import { execFileSync } from "node:child_process"
-import { once } from "node:events"
 import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync } from "node:fs"
-import { createServer } from "node:net"
 import { tmpdir } from "node:os"
 import { delimiter, join } from "node:path"
+import { freePort, unprivileged } from "./servers.js"
 
 const DEBIAN = "/usr/lib/postgresql"
 
@@ -16,20 +15,6 @@ const programFolder = () => {
     throw new Error("Postgres's initdb was not found. Install the server, or put it on the PATH.")
   }
   return found
-}
-
-const freePort = async () => {
-  const server = createServer().listen(0, "127.0.0.1")
-  await once(server, "listening")
-  const { port } = server.address()
-  await once(server.close(), "close")
-  return port
-}
-
-/** Postgres refuses to run as root. */
-const unprivileged = () => {
-  const id = (option) => Number(execFileSync("id", [option, "nobody"]))
-  return process.getuid?.() === 0 ? { uid: id("-u"), gid: id("-g") } : {}
 }
 
 export const startPostgres = async (settings = {}) => {

@@ -9,7 +9,7 @@ import type { SourceType } from "../../src/schema/sourceTypes.js"
 import type { Reader, ReaderNeeds } from "./Reader.js"
 
 /** Each is loaded when it is first used: the drivers would slow the start of every command. */
-const READERS: Partial<Record<SourceType, () => Promise<{ readonly open: Reader }>>> = {
+const READERS: Record<SourceType, () => Promise<{ readonly open: Reader }>> = {
   json: async () => ({ open: (await import("./jsonFiles.js")).openDocument }),
   jsonl: async () => ({ open: (await import("./jsonFiles.js")).openLines }),
   http_json: () => import("./httpJson.js"),
@@ -17,6 +17,10 @@ const READERS: Partial<Record<SourceType, () => Promise<{ readonly open: Reader 
   postgres_query: () => import("./postgres.js"),
   xlsx: () => import("./xlsx.js"),
   parquet: () => import("./parquet.js"),
+  mysql_table: () => import("./mysql.js"),
+  mysql_query: () => import("./mysql.js"),
+  mssql_table: () => import("./mssql.js"),
+  mssql_query: () => import("./mssql.js"),
   csv: () => import("./csv.js")
 }
 
@@ -26,7 +30,7 @@ export const SourceReaderLive: Layer.Layer<SourceReader, never, ReaderNeeds> = L
     const context = Context.pick(Settings, Secrets, Http)(all)
     return SourceReader.of({
       open: (request) =>
-        Effect.promise(READERS[request.source.type]!).pipe(
+        Effect.promise(READERS[request.source.type]).pipe(
           Effect.flatMap(({ open }) => open(request)),
           Effect.provide(context)
         ),

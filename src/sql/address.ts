@@ -65,6 +65,9 @@ const optionsOf = (url: URL, rules: UrlRules): Address["options"] | SqlFault => 
       return new SqlFault(`The URL has the unknown option ${written}. Remove it, or choose from: ${listed(names)}.`)
     }
     if (name in options) return new SqlFault(`The URL gives ${name} twice. Keep one.`)
+    if (name === "applicationIntent" && !/^read(only|write)$/i.test(value)) {
+      return new SqlFault("The URL's applicationIntent has an unknown value. Use ReadOnly or ReadWrite.")
+    }
     options[name] = value
   }
   return options

@@ -1,5 +1,6 @@
 import { spawnSync } from "node:child_process"
 import { describe } from "vitest"
+import { hasMariaDb } from "../../scripts/mariadb.js"
 
 const needing = (isThere, remedy) => (name, suite) => {
   if (isThere) return describe(name, suite)
@@ -23,6 +24,10 @@ export const withLibreOffice = (name, suite) =>
 
 export const withPsql = (name, suite) =>
   withServer(name, () => needing(spawnSync("psql", ["--version"]).status === 0, "install psql")("psql", suite))
+
+export const withMariaDb = needing(hasMariaDb(), "install the MariaDB server")
+
+export const withOpenssl = needing(spawnSync("openssl", ["version"]).status === 0, "install openssl")
 
 export const withPublicData = needing(
   process.env.SCRIBE_TEST_DATA,
