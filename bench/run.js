@@ -2,6 +2,7 @@
 import { cpus } from "node:os"
 import { parseArgs } from "node:util"
 import { correctionSuite } from "./corrections.js"
+import { mysqlSuite, postgresSuite } from "./databases.js"
 import { incrementalSuite } from "./incremental.js"
 import { jsonLinesSuite } from "./jsonLines.js"
 import { queueSuite } from "./queue/suite.js"
@@ -15,6 +16,8 @@ const SUITES = {
   corrections: correctionSuite,
   incremental: incrementalSuite,
   jsonl: jsonLinesSuite,
+  postgres: postgresSuite,
+  mysql: mysqlSuite,
   queue: queueSuite
 }
 
@@ -47,12 +50,12 @@ try {
     `${cpus().length} cores (${cpus()[0].model}), Node ${process.version}, Postgres ${workspace.version}, median of ${options.repeats}`
   )
   for (const name of options.suite) {
-    const { measure, title } = SUITES[name](workspace, Number(options.rows))
+    const { measure, title } = await SUITES[name](workspace, Number(options.rows))
     console.log(
       `\n${name}: ${options.rows} rows, ${title}${options.embedded ? "; Scribe on the embedded database" : ""}\n`
     )
     report(Array.from({ length: Number(options.repeats) }, measure))
   }
 } finally {
-  workspace.close()
+  await workspace.close()
 }

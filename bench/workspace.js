@@ -15,8 +15,11 @@ export const openWorkspace = async (embedded) => {
     rmSync(inFolder("input.csv"), { force: true })
     linkSync(inFolder(name), inFolder("input.csv"))
   }
+  const others = []
   return {
     dsn,
+    /** Has a suite's own server stopped with the workspace. */
+    adopt: (other) => (others.push(other), other),
     inFolder,
     ours,
     useFile,
@@ -43,7 +46,8 @@ export const openWorkspace = async (embedded) => {
         String(key)
       ])
     },
-    close: () => {
+    close: async () => {
+      await Promise.all(others.map(({ stop }) => stop()))
       server.stop()
       rmSync(folder, { recursive: true })
     }

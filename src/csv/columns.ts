@@ -32,7 +32,8 @@ export const placeColumns = (
   names: ReadonlyArray<string>,
   wanted: ReadonlyArray<string>,
   holder: string,
-  mayBeSensitive = false
+  mayBeSensitive = false,
+  input = "file"
 ): Array<number> | string => {
   const matches = matchColumns(names, wanted)
   const missing = wanted.filter((_, index) => matches[index]!.length === 0)
@@ -41,7 +42,7 @@ export const placeColumns = (
       mayBeSensitive && missing.length * 2 > wanted.length
         ? "What stands there is not shown, since it may be sensitive values."
         : `Its columns are ${listed(names.map(quoted))}.`
-    return `The ${holder} lacks ${listed(missing.map(quoted))}. ${found} Fix the file, or the Source's mapping.`
+    return `The ${holder} lacks ${listed(missing.map(quoted))}. ${found} Fix the ${input}, or the Source's mapping.`
   }
   const repeated = matches.find((match) => match.length > 1)
   if (repeated === undefined) return matches.map((match) => match[0]!)

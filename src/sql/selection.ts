@@ -1,8 +1,8 @@
 /** Which columns and rows of a relation a read fetches. */
-import { matchColumns } from "../csv/columns.js"
+import { placeColumns } from "../csv/columns.js"
 import type { Upstream } from "../schema/sourceDefinition.js"
 import type { Since } from "../sync/watermarks.js"
-import { listed, quoted } from "../text/phrases.js"
+import { quoted } from "../text/phrases.js"
 import { atOrAfter, type Column, type Dialect, type Ordering } from "./Dialect.js"
 import { SqlFault } from "./SqlFault.js"
 
@@ -22,21 +22,6 @@ export interface Selection {
   readonly finish: (texts: Array<string>) => Array<string>
 }
 
-const find = (columns: ReadonlyArray<Column>, wanted: ReadonlyArray<string>): Array<Column> | SqlFault => {
-  const names = columns.map(({ name }) => name)
-  const matches = matchColumns(names, wanted)
-  const missing = wanted.filter((_, index) => matches[index]!.length === 0)
-  if (missing.length > 0) {
-    return new SqlFault(
-      `There is no column ${listed(missing.map(quoted))}. The columns are ${listed(names.map(quoted))}. Fix the Source's mapping.`
-    )
-  }
-  const repeated = wanted.find((_, index) => matches[index]!.length > 1)
-  return repeated === undefined
-    ? matches.map(([position]) => columns[position!]!)
-    : new SqlFault(`More than one column is called ${quoted(repeated)}. Give each its own name in a query.`)
-}
-
 // The value is written into the statement, since COPY takes no parameters. These leave no room for a quote.
 const SPELLINGS = { number: /^-?\d+(\.\d+)?$/, binary: /^\\x([\da-f]{2})*$/i, timestamp: /^[-\dT:.]+Z?$/ }
 
@@ -47,8 +32,8 @@ const valueFor = (ordering: Ordering, since: Since): string | undefined => {
     return (forms as Partial<Record<Ordering, string>>)[ordering]
   }
   if (since.type === "binary") return ordering === "binary" ? since.value : undefined
-  if (ordering === "float32") return since.value
-  return ordering === "integer" ? since.value.split(".")[0] : ordering === "decimal" ? since.value : undefined
+  if (ordering === "integer") return since.value.split(".")[0]
+  return ordering === "decimal" || ordering === "float32" ? since.value : undefined
 }
 
 const conditionOn = (column: Column, since: Since | undefined, { quote }: Dialect): string | undefined | SqlFault => {
@@ -76,15 +61,21 @@ const unpadded = (text: string): string => {
 }
 
 export const selectionOf = (columns: ReadonlyArray<Column>, wanted: Wanted, dialect: Dialect): Selection | SqlFault => {
-  const { exact_text, watermark_column } = wanted.source
-  const names = wanted.columns ?? columns.map(({ name }) => name)
-  const found = find(columns, names)
+  const { exact_text, query, watermark_column } = wanted.source
+  const all = columns.map(({ name }) => name)
+  const holder = query === undefined ? "table" : "query"
+  const find = (some: ReadonlyArray<string>): Array<Column> | SqlFault => {
+    const places = placeColumns(all, some, holder, false, holder)
+    return typeof places === "string" ? new SqlFault(places) : places.map((place) => columns[place]!)
+  }
+  const names = wanted.columns ?? all
+  const found = find(names)
   if (found instanceof SqlFault) return found
   const uncast = found.find(({ needsCast }) => needsCast)
   if (uncast !== undefined) {
     return new SqlFault(`${quoted(uncast.name)} is of type ${uncast.typeName}. Cast it to one type in a query.`)
   }
-  const watermark = find(columns, watermark_column === undefined ? [] : [watermark_column])
+  const watermark = find(watermark_column === undefined ? [] : [watermark_column])
   if (watermark instanceof SqlFault) return watermark
   const condition = watermark[0] && conditionOn(watermark[0], wanted.since, dialect)
   if (condition instanceof SqlFault) return condition

@@ -25,7 +25,10 @@ describe.skipIf(!DSN)("SQL Server Sources, on the server in SCRIBE_TEST_MSSQL_DS
   }
   const create = (table, { columns, key, rows }) => {
     const types = Object.entries(columns)
-    const definitions = [...types.map(([column, type]) => `[${column}] ${type}`), ...(key ? [`PRIMARY KEY (${key})`] : [])]
+    const definitions = [
+      ...types.map(([column, type]) => `[${column}] ${type}`),
+      ...(key ? [`PRIMARY KEY (${key})`] : [])
+    ]
     const tuples = rows.map((row) => `(${types.map(([column, type]) => literal(type, row[column]))})`)
     const inserts = []
     while (tuples.length > 0) inserts.push(`INSERT INTO [${table}] VALUES ${tuples.splice(0, 200)}`)
@@ -37,7 +40,9 @@ describe.skipIf(!DSN)("SQL Server Sources, on the server in SCRIBE_TEST_MSSQL_DS
     const wires = { newSocket: () => new Socket(), onLost: () => undefined }
     const admin = await login({ ...address, pem: {}, settings: { connect_timeout_s: 30 } }, wires)
     send = (sql) =>
-      new Promise((resolve, reject) => admin.execSqlBatch(new Request(sql, (error) => (error ? reject(error) : resolve()))))
+      new Promise((resolve, reject) =>
+        admin.execSqlBatch(new Request(sql, (error) => (error ? reject(error) : resolve())))
+      )
     await run(`CREATE DATABASE ${name}`, `ALTER DATABASE ${name} SET ALLOW_SNAPSHOT_ISOLATION ON`, `USE ${name}`)
     await create("orders", ORDERS)
     await create("bulk", BULK)

@@ -33,7 +33,7 @@ export const streamsSafely = (url) => {
     await readUpstream(proxy.url, BULK, { columns: ["id"] })
     expect(proxy.passed).toBeLessThan(1_000_000)
     expect(await failureOf(url(), ORDERS, { columns: ["code", "total"] })).toMatch(
-      /^SourceUnreadable: secret:\/\/file\/url: There is no column "total". The columns are "line", "code", "state"/
+      /^SourceUnreadable: secret:\/\/file\/url: The table lacks "total". Its columns are "line", "code", "state"/
     )
     expect(await failureOf(url(), { table: "nowhere" })).toMatch(/^SourceUnreadable.*does not exist/)
   })
@@ -97,7 +97,8 @@ export const evaluatesSql = (url) => {
     (await readUpstream(url(), source, { columns: ["code"], since })).rows.map(({ code }) => code).sort()
 
   test("a query and a filter may end in a semicolon or a comment, and the filter's OR stays inside it", async () => {
-    const query = "-- open; (\nWITH o AS (SELECT * FROM orders) SELECT * FROM o WHERE state <> ';)' ORDER BY code; -- it's"
+    const query =
+      "-- open; (\nWITH o AS (SELECT * FROM orders) SELECT * FROM o WHERE state <> ';)' ORDER BY code; -- it's"
     const source = { query, scope_filter: "code = 'a' OR code = 'b' -- two", watermark_column: "vendor_id" }
     expect(await codes(source)).toEqual(["a", "a", "b"])
     expect(await codes(source, numberSince("10"))).toEqual(["a", "b"])
