@@ -5,6 +5,7 @@ import { correctionSuite } from "./corrections.js"
 import { mysqlSuite, postgresSuite } from "./databases.js"
 import { incrementalSuite } from "./incremental.js"
 import { jsonLinesSuite } from "./jsonLines.js"
+import { parquetSuite } from "./parquet.js"
 import { queueSuite } from "./queue/suite.js"
 import { SHAPES } from "./shapes.js"
 import { syncSuite } from "./syncs.js"
@@ -13,6 +14,7 @@ import { openWorkspace } from "./workspace.js"
 const SUITES = {
   suppliers: syncSuite(SHAPES.suppliers),
   wide: syncSuite(SHAPES.wide),
+  parquet: parquetSuite,
   corrections: correctionSuite,
   incremental: incrementalSuite,
   jsonl: jsonLinesSuite,

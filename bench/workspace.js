@@ -1,6 +1,6 @@
 import { linkSync, mkdtempSync, rmSync } from "node:fs"
 import { tmpdir } from "node:os"
-import { join } from "node:path"
+import { extname, join } from "node:path"
 import { startPostgres } from "../scripts/postgres.js"
 import { psql, scribe } from "./processes.js"
 
@@ -11,9 +11,10 @@ export const openWorkspace = async (embedded) => {
   const dsn = server.dsn.replace(/postgres$/, "bench")
   const inFolder = (name) => join(folder, name)
   const ours = (words, more) => scribe(folder, embedded ? undefined : dsn, words, more)
+  const inputOf = (name) => `input${extname(name)}`
   const useFile = (name) => {
-    rmSync(inFolder("input.csv"), { force: true })
-    linkSync(inFolder(name), inFolder("input.csv"))
+    rmSync(inFolder(inputOf(name)), { force: true })
+    linkSync(inFolder(name), inFolder(inputOf(name)))
   }
   const others = []
   return {
@@ -35,7 +36,7 @@ export const openWorkspace = async (embedded) => {
       useFile(file)
       return ours([
         "init",
-        "input.csv",
+        inputOf(file),
         "--domain",
         "bench",
         "--kind",
