@@ -1,4 +1,5 @@
 /** hyparquet's own readers hold a whole row group. Its page decoder is driven from here, a page for each leaf at a time. */
+import * as Either from "effect/Either"
 import type { ColumnMetaData, PageHeader } from "hyparquet"
 import { compressors } from "hyparquet-compressors"
 import { parquetHeader, readPage } from "hyparquet/src/column.js"
@@ -32,15 +33,24 @@ const readerOf = ({ buffer, byteOffset, length }: Buffer) => ({
   offset: 0
 })
 
+/** hyparquet takes a header on trust, and never returns from a page whose header lacks one of these. */
+const hasSizes = (header: PageHeader): boolean => {
+  const { data_page_header: v1, data_page_header_v2: v2, dictionary_page_header: dictionary } = header
+  const levels =
+    v2 === undefined ? [] : [v2.num_nulls, v2.definition_levels_byte_length, v2.repetition_levels_byte_length]
+  return [
+    header.compressed_page_size,
+    header.uncompressed_page_size,
+    (v1 ?? v2 ?? dictionary)?.num_values,
+    ...levels
+  ].every((size) => Number.isInteger(size) && size! >= 0)
+}
+
 const headerAt = async (file: GuardedFile, position: number): Promise<readonly [PageHeader, number]> => {
   for (const length of HEADER_BYTES) {
     const reader = readerOf(await bytesAt(file, position, length))
-    try {
-      const header = parquetHeader(reader)
-      if (reader.offset < length && header.compressed_page_size >= 0) return [header, reader.offset]
-    } catch (cause) {
-      if (!(cause instanceof RangeError)) throw cause
-    }
+    const header = Either.try(() => parquetHeader(reader))
+    if (Either.isRight(header) && hasSizes(header.right)) return [header.right, reader.offset]
   }
   throw new Error("a page has no header")
 }
@@ -63,8 +73,9 @@ async function* pagesOf(file: GuardedFile, chunk: ColumnMetaData, { path, text }
       throw new FileFault(`A page has more than ${limits}. Write the file with smaller pages or row groups.`)
     }
     const bytes = await bytesAt(file, position + headerBytes, size)
-    if (bytes.length < size || (crc !== undefined && crc32(bytes) !== crc >>> 0))
+    if (bytes.length < size || (crc !== undefined && crc32(bytes) !== crc >>> 0)) {
       throw new Error("a page fails its check")
+    }
     position += headerBytes + size
     const page = readPage(readerOf(bytes), header, decoder, dictionary, 0)
     if (header.type === "DICTIONARY_PAGE") {

@@ -4,7 +4,7 @@ import { Settings } from "../../services/Settings.js"
 import { CsvFault } from "../../src/csv/CsvFault.js"
 import { SAMPLE_ROWS } from "../../src/csv/headerSearch.js"
 import { FileFault } from "../../src/files/FileFault.js"
-import { quoted } from "../../src/text/phrases.js"
+import { listed, quoted } from "../../src/text/phrases.js"
 import { sheetHandlers, type SheetRow } from "../../src/xlsx/sheet.js"
 import { findTable, tableRows } from "../../src/xlsx/table.js"
 import { type PartReader, readWorkbook } from "../../src/xlsx/workbook.js"
@@ -36,7 +36,7 @@ export const open: Reader = (request) =>
       for await (const { bytes } of unpack(path, limit)) write(bytes)
       write(undefined)
     }
-    const { sheet, strings, writers } = yield* attempt(() => readWorkbook(readPart, source.sheet))
+    const { others, sheet, strings, writers } = yield* attempt(() => readWorkbook(readPart, source.sheet))
 
     async function* sheetRows() {
       const rows: Array<SheetRow> = []
@@ -55,17 +55,19 @@ export const open: Reader = (request) =>
       Stream.take(SAMPLE_ROWS),
       Stream.runCollect
     )
+    const otherSheets = source.sheet === undefined ? listed(others.map(quoted)) : ""
     const table = findTable([...head], { headerRow: source.header_row, wanted, sensitive })
     if (table instanceof CsvFault) {
       const row = table.line === undefined ? "" : `, row ${table.line}`
-      return yield* brokenFile(file, `${label}, sheet ${quoted(sheet.name)}${row}: ${table.message}`)
+      const advice = otherSheets && ` To read another sheet, set sheet to one of ${otherSheets}.`
+      return yield* brokenFile(file, `${label}, sheet ${quoted(sheet.name)}${row}: ${table.message}${advice}`)
     }
     return {
       name,
       columns: table.columns,
       positions: new Map((wanted ?? table.columns).map((column, index) => [column, table.positions[index]!])),
       layout: JSON.stringify(wanted ?? table.columns),
-      description: `sheet ${quoted(sheet.name)}, header in row ${table.line}`,
+      description: `sheet ${quoted(sheet.name)}${otherSheets && ` (it also has ${otherSheets})`}, header in row ${table.line}`,
       size: file.size,
       fingerprint: contentDigest(file),
       rows: (skip) =>

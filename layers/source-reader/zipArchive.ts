@@ -29,8 +29,9 @@ class GuardedReader extends yauzl.RandomAccessReader {
 
 export const openArchive = async (file: GuardedFile): Promise<Unpacker> => {
   const zip = await yauzl.fromRandomAccessReaderPromise(new GuardedReader(file), file.size, { autoClose: false })
-  if (zip.entryCount > MAX_ENTRIES)
+  if (zip.entryCount > MAX_ENTRIES) {
     throw new FileFault(`It has more than ${grouped(MAX_ENTRIES)} parts. Save the one sheet.`)
+  }
   const entries = new Map<string, yauzl.Entry>()
   for await (const entry of zip.eachEntry()) entries.set(entry.fileName.toLowerCase(), entry)
 

@@ -94,8 +94,9 @@ export const cellMaker = ({ path }: Field): ((leaves: ReadonlyArray<LeafRows>, r
       repetitionLevels: Uint32Array.from(repetitions)
     }))
     return assembleColumn(top, new Map(Object.entries(pages)), DEFAULT_PARSERS, 0, rows).map((value: Assembled) => {
-      for (let depth = 2; depth < path.length && value !== null; depth++)
+      for (let depth = 2; depth < path.length && value !== null; depth++) {
         value = Object.values<Assembled>(value as never)[0]!
+      }
       return value === null ? "" : written(value)
     })
   }

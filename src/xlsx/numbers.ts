@@ -52,8 +52,9 @@ const moment =
     if (!Number.isSafeInteger(milliseconds)) return stored
     const day = Math.floor(milliseconds / DAY_MS)
     const time = milliseconds - day * DAY_MS
-    if (shows.elapsed || (!shows.date && day <= 1))
+    if (shows.elapsed || (!shows.date && day <= 1)) {
       return `${milliseconds < 0 ? "-" : ""}${isoTime(Math.abs(milliseconds), 3)}`
+    }
     return shows.time || time !== 0 ? `${dateOf(day, epoch)}T${isoTime(time, 3)}` : dateOf(day, epoch)
   }
 

@@ -39,7 +39,7 @@ export const sheetHandlers = (
   const inline = new RichText()
   let row: SheetRow = { line: 0, cells: [] }
   let cell: Attributes = {}
-  let [column, rowBytes, stored, isFormula] = [-1, 0, "", false]
+  let [column, rowBytes, stored, hasValue, isFormula] = [-1, 0, "", false, false]
 
   const textOf = (): string => {
     if (cell.t === "inlineStr") return inline.take() || stored
@@ -57,7 +57,7 @@ export const sheetHandlers = (
     const problem =
       cell.t === "e"
         ? `holds the error ${quoted(stored)}. Fix its formula, or wrap that in IFERROR`
-        : isFormula && text === "" && cell.t !== "str" && cell.t !== "s"
+        : isFormula && text === "" && !(hasValue && (cell.t === "str" || cell.t === "s"))
           ? NEVER_CALCULATED
           : undefined
     if (problem !== undefined) (row.problems ??= new Map()).set(column, `The cell ${problem}`)
@@ -79,7 +79,7 @@ export const sheetHandlers = (
         cell = attributes
         column = cell.r === undefined ? column + 1 : columnOf(cell.r)
         stored = ""
-        isFormula = false
+        hasValue = isFormula = false
       } else if (name === "row") {
         row = { line: Number(attributes.r) || row.line + 1, cells: [] }
         column = -1
@@ -89,8 +89,10 @@ export const sheetHandlers = (
     },
     close: (name, text) => {
       if (name === "v" || name === "t") count(text)
-      if (name === "v") stored = text
-      else if (name === "c") endCell()
+      if (name === "v") {
+        stored = text
+        hasValue = true
+      } else if (name === "c") endCell()
       else if (name !== "row") inline.close(name, text)
       else if (row.cells.length > 0 || row.problems !== undefined) rows.push(row)
     }

@@ -32,8 +32,9 @@ export const findTable = (head: ReadonlyArray<SheetRow>, request: TableRequest):
   }
   // A table seldom starts in column A.
   const filled = [...new Set(head.flatMap(({ cells }) => cells.flatMap((cell, place) => (cell.trim() ? [place] : []))))]
-  if (filled.length === 0)
-    return new CsvFault(undefined, "The sheet is empty. Export it again, or name another in sheet.")
+  if (filled.length === 0) {
+    return new CsvFault(undefined, "The sheet is empty. Export it again.")
+  }
   filled.sort((a, b) => a - b)
   const rows = head
     .slice(0, headerRow === undefined ? undefined : 1)
@@ -41,7 +42,7 @@ export const findTable = (head: ReadonlyArray<SheetRow>, request: TableRequest):
   const header = chooseHeader([{ dialect: { delimiter: ",", trim: false }, rows }], request)
   if (header instanceof CsvFault) {
     return headerRow === undefined
-      ? new CsvFault(header.line, `${header.message} header_row names the header's row.`)
+      ? new CsvFault(header.line, `${header.message} If the header is in another row, set header_row.`)
       : header
   }
   // A column that only a title fills is no part of the table.

@@ -9,6 +9,8 @@ export type PartReader = (path: string, handlers: XmlHandlers) => Promise<void>
 
 export interface Workbook {
   readonly sheet: { readonly name: string; readonly path: string }
+  /** The names of its other sheets. */
+  readonly others: ReadonlyArray<string>
   readonly strings: ReadonlyArray<string>
   readonly writers: ReadonlyArray<NumberWriter>
 }
@@ -94,6 +96,7 @@ export const readWorkbook = async (read: PartReader, sheetName: string | undefin
   const [strings, styles] = ["sharedStrings", "styles"].map((type) => links.find((link) => link.type === type)?.path)
   return {
     sheet,
+    others: sheets.filter((other) => other !== sheet).map(({ name }) => name),
     strings: strings === undefined ? [] : await stringsIn(read, strings),
     writers: styles === undefined ? [] : await writersIn(read, styles, epoch)
   }

@@ -40,8 +40,9 @@ export const xmlReader = ({ close, open }: XmlHandlers): ((piece: Uint8Array | u
   return (piece) => {
     if (piece === undefined) return void parser.close()
     parser.write(decoder.decode(piece, { stream: true }))
-    if ((sinceTag += piece.length) > LONGEST_TOKEN)
+    if ((sinceTag += piece.length) > LONGEST_TOKEN) {
       throw new FileFault("It has a text of more than 16 MiB. Shorten it.")
+    }
   }
 }
 

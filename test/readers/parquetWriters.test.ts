@@ -64,6 +64,18 @@ withPython("Parquet from pyarrow and DuckDB", () => {
     )
   })
 
+  test("a page's header may hold long statistics", async () => {
+    expect((await read("long")).rows).toEqual([{ text: "x".repeat(3000) }])
+  })
+
+  test("a page's header that breaks off fails the run", async () => {
+    const bytes = readFileSync(join(folder, "v2.parquet"))
+    // After the first page's counts of values, nulls and rows, a zero ends its header.
+    bytes[bytes.indexOf("5c150615021506", 0, "hex") + 7] = 0
+    writeFileSync(join(folder, "short.parquet"), bytes)
+    await expect(read("short")).rejects.toThrow("a page has no header")
+  })
+
   test("a page that fails its checksum fails the run", async () => {
     const bytes = readFileSync(join(folder, "paged1.0.parquet"))
     bytes[500] ^= 1

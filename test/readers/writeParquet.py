@@ -34,6 +34,7 @@ pq.write_table(scalars, "plain.parquet", use_dictionary=False, store_decimal_as_
 pq.write_table(scalars, "v2.parquet", use_dictionary=False, data_page_version="2.0", compression="zstd")
 pq.write_table(scalars.select(["ns"]), "int96.parquet", use_deprecated_int96_timestamps=True)
 pq.write_table(scalars.slice(0, 0), "empty.parquet")
+pq.write_table(pa.table({"text": ["x" * 3000]}), "long.parquet")
 
 rows = range(20000)
 paged = pa.table({

@@ -87,16 +87,21 @@ describe("a cell", () => {
     const rows = [
       ["id", "it"],
       [1, { xml: 't="e"><f>1/0</f><v>#DIV/0!</v>' }],
-      [2, { xml: "><f>1+1</f><v/>" }]
+      [2, { xml: "><f>1+1</f><v/>" }],
+      [3, { xml: 't="str"><f>A1</f>' }]
     ]
     expect(await readRows(rows)).toMatchObject({
       rows: [],
       errors: [
         { line: 2, column: "it", message: expect.stringContaining("#DIV/0!") },
-        { line: 3, column: "it", message: expect.stringContaining("never calculated") }
+        { line: 3, column: "it", message: expect.stringContaining("never calculated") },
+        { line: 4, column: "it", message: expect.stringContaining("never calculated") }
       ]
     })
-    expect(await readRows(rows, { columns: ["id"] })).toMatchObject({ rows: [{ id: "1" }, { id: "2" }], errors: [] })
+    expect(await readRows(rows, { columns: ["id"] })).toMatchObject({
+      rows: [{ id: "1" }, { id: "2" }, { id: "3" }],
+      errors: []
+    })
   })
 
   test("loses the spaces around it, unless exact_text is set", async () => {
@@ -150,6 +155,7 @@ describe("the table", () => {
     const from = (sheet) => readWorkbook(gzipSync(bytes), { name: "items.xlsx.gz", source: { sheet } })
     expect([(await from()).rows, (await from("zweites blatt ä")).rows]).toEqual([[{ f: "2" }], [{ z: "3" }]])
     await expect(from("Third")).rejects.toThrow('no sheet "Third". Set sheet to one of its sheets: "Hidden", "First"')
+    await expect(readWorkbook(bytes, { columns: ["z"] })).rejects.toThrow('set sheet to one of "Hidden", "Zweites')
     await expect(from("Empty")).rejects.toThrow("The sheet is empty")
   })
 
