@@ -11,10 +11,11 @@ export const openWorkspace = async (embedded) => {
   const dsn = server.dsn.replace(/postgres$/, "bench")
   const inFolder = (name) => join(folder, name)
   const ours = (words, more) => scribe(folder, embedded ? undefined : dsn, words, more)
-  const inputOf = (name) => `input${extname(name)}`
+  // init tells a file's type from its extension, so the input takes that of the file that init was given.
+  let input = "input.csv"
   const useFile = (name) => {
-    rmSync(inFolder(inputOf(name)), { force: true })
-    linkSync(inFolder(name), inFolder(inputOf(name)))
+    rmSync(inFolder(input), { force: true })
+    linkSync(inFolder(name), inFolder(input))
   }
   const others = []
   return {
@@ -33,19 +34,9 @@ export const openWorkspace = async (embedded) => {
       for (const name of [".lorebase", "lorebase.yaml", "bench.schema.yaml"]) {
         rmSync(inFolder(name), { recursive: true, force: true })
       }
+      input = `input${extname(file)}`
       useFile(file)
-      return ours([
-        "init",
-        inputOf(file),
-        "--domain",
-        "bench",
-        "--kind",
-        "Item",
-        "--source",
-        "feed",
-        "--key",
-        String(key)
-      ])
+      return ours(["init", input, "--domain", "bench", "--kind", "Item", "--source", "feed", "--key", String(key)])
     },
     close: async () => {
       await Promise.all(others.map(({ stop }) => stop()))
