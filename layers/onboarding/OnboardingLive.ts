@@ -8,7 +8,7 @@ import { Catalog } from "../../services/Catalog.js"
 import { Onboarding, OnboardingRefused, type OnboardingRequest } from "../../services/Onboarding.js"
 import { Settings } from "../../services/Settings.js"
 import { existingKindTargets, newKindTargets } from "../../src/infer/columnTargets.js"
-import { isUrl, type Origin } from "../../src/infer/origins.js"
+import type { Origin } from "../../src/infer/origins.js"
 import { withAllowance, withKindAndSource } from "../../src/infer/scaffold.js"
 import { checkSchema } from "../../src/schema/check.js"
 import { evolve } from "../../src/schema/evolve.js"
@@ -33,7 +33,7 @@ const readIfThere = (file: string) => onDisk(async () => (existsSync(file) ? rea
 /** After the table, the file without its endings, or for a pattern what stands before it, or else its folder. */
 const nameFor = ({ connection, path, table }: Origin, sheet: string | undefined): string => {
   const { dir, name } = parse((path ?? connection!).replace(/\.gz$/i, ""))
-  const stem = sheet ?? table?.split(".").at(-1) ?? (snakeCase(name.split(/[*?]/)[0]!) || basename(dir))
+  const stem = sheet ?? table?.split(".").at(-1) ?? (snakeCase(name.split(/[*?[]/)[0]!) || basename(dir))
   const words = snakeCase(cutToBytes(snakeCase(stem), MAX_KIND_NAME_BYTES - "file_".length))
   return /^\p{L}/u.test(words) ? words : snakeCase(`file_${words}`)
 }
@@ -52,8 +52,7 @@ export const OnboardingLive: Layer.Layer<Onboarding, never, Catalog | Settings> 
 
     const add = Effect.fn("Onboarding.add")(function* (request: OnboardingRequest) {
       const { actor, allowances, domain = DEFAULT_DOMAIN, profile } = request
-      const placed = (start: string, path: string | undefined) =>
-        path === undefined || isUrl(path) ? path : pathFrom(folder, resolve(start, path))
+      const placed = (start: string, path: string | undefined) => path && pathFrom(folder, resolve(start, path))
       const origin = { ...request.origin, path: placed(".", request.origin.path) }
       const { records_path, sheet } = profile.format
       const ownName = nameFor(origin, sheet)

@@ -23,7 +23,7 @@ export interface NamedInput {
 
 /** One file is allowed, and not its folder, unless it is a pattern. */
 const rootFor = (path: string): Effect.Effect<string> => {
-  const root = !existsSync(path) && /[*?]/.test(path) ? dirname(path) : path
+  const root = !existsSync(path) && /[*?[]/.test(path) ? dirname(path) : path
   return Effect.promise(() => realpath(root).catch(() => root))
 }
 

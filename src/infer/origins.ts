@@ -27,9 +27,9 @@ const lookUp = <A>(table: Readonly<Record<string, A>>, key = ""): A | undefined 
 export const isUrl = (location: string): boolean => /^\w+:\/\//.test(location)
 
 export const typeAt = (location: string): SourceType =>
-  (isUrl(location)
-    ? lookUp(SCHEMES, location.split(":")[0])
-    : lookUp(EXTENSIONS, /\.(\w+?)(\.gz)?$/i.exec(location)?.[1])) ?? "csv"
+  lookUp(SCHEMES, /^(\w+):\/\//.exec(location)?.[1]) ??
+  lookUp(EXTENSIONS, /\.(\w+?)(\.gz)?$/i.exec(isUrl(location) ? location.replace(/[?#].*/, "") : location)?.[1]) ??
+  "csv"
 
 /** An entry that a list under `scribe.sources` needs before the Source may be read. */
 export interface Allowance {

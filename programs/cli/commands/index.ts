@@ -19,7 +19,7 @@ import { liveness, once, worker } from "./worker.js"
 
 export const scribe = group(
   "lorebase-scribe",
-  "Keeps Postgres in step with your files, with a history and an origin for every value.",
+  "Keeps Postgres in step with your files, databases and APIs, with a history and an origin for every value.",
   [
     init,
     sync,

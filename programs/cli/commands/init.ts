@@ -28,10 +28,12 @@ import { progressBar } from "../progressBar.js"
 import { table } from "../table.js"
 
 const config = {
-  file: Args.optional(
-    argument("FILE", "A CSV, JSON, JSON Lines, Parquet or xlsx file, a pattern in quotes, or a CSV file's URL.")
+  file: Args.optional(argument("FILE", "A CSV, JSON, JSON Lines, Parquet or xlsx file, or a pattern in quotes.")),
+  connection: optional(
+    "connection",
+    "In place of FILE: a reference to its path or URL, or to a database's URL.",
+    SecretReference
   ),
-  connection: optional("connection", "In place of FILE: a reference to it, or to a database's URL.", SecretReference),
   table: optionalText("table", "The database's table."),
   type: optional(
     "type",
@@ -112,12 +114,9 @@ export const init = Command.make("init", config, ({ actor, connection, format, j
     if ((path === undefined) === (connection === undefined)) {
       return yield* new UsageError({ message: "Give either FILE, or --connection with a secret reference." })
     }
-    // A URL with a credential must not get into the schema and its history.
-    if (path !== undefined && isUrl(path) && !/^https?:\/\/[^@?]*$/i.test(path)) {
-      return yield* new UsageError({
-        message:
-          "Put a database's URL, or one with a password or a query, in a variable, and give --connection secret://env/NAME."
-      })
+    // A URL may hold a credential, which must not get into the schema and its history.
+    if (path !== undefined && isUrl(path)) {
+      return yield* new UsageError({ message: "Put the URL in a variable, and give --connection secret://env/NAME." })
     }
     const named = yield* namedInput({ path, connection }, given.type)
     const message = misuse(named.source.type, { ...format, table })
