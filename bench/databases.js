@@ -86,7 +86,7 @@ export const mysqlSuite = async (workspace, rows) => {
   const values = columns.map(([name, type]) => `${name} = NULLIF(@${name}, '')${type === "boolean" ? " = 'true'" : ""}`)
   for (const state of ["first", "changed"]) {
     const load = `CREATE DATABASE ${state} CHARACTER SET utf8mb4; CREATE TABLE ${state}.feed (${definitions});
-      LOAD DATA LOCAL INFILE '${workspace.inFolder(`${state}.csv`)}' INTO TABLE ${state}.feed
+      LOAD DATA LOCAL INFILE '${workspace.inFolder(`${state}.csv`)}' INTO TABLE ${state}.feed CHARACTER SET utf8mb4
       FIELDS TERMINATED BY ',' OPTIONALLY ENCLOSED BY '"' IGNORE 1 LINES (${columns.map(([name]) => `@${name}`)}) SET ${values}`
     timed("mariadb", ["--no-defaults", "-uroot", "-h127.0.0.1", `-P${new URL(dsn).port}`, "--local-infile", "-e", load])
   }

@@ -1,21 +1,21 @@
-import { once } from "node:events"
 import pg from "pg"
 import { to as copyTo } from "pg-copy-streams"
 import { copySplitter } from "../../src/sql/copyRows.js"
 import { causesByCode, type Diagnosis } from "../../src/sql/failures.js"
 import { POSTGRES, postgresColumnType, type PostgresType } from "../../src/sql/postgres.js"
 import { messageOf } from "../../src/text/phrases.js"
+import { cancel, newClient } from "./postgresLogin.js"
 import type { Reader } from "./Reader.js"
-import { APPLICATION_NAME, type Connection, type Target, type Wires } from "./SqlDriver.js"
+import type { Connection, Target, Wires } from "./SqlDriver.js"
 import { sqlReader } from "./sqlSource.js"
 
-// All are local to the transaction, so that a pooler passes none on. The last two keep two reads in the same order.
+// All are local to the transaction, so that a pooler passes none on.
 const begin = (timeout: number): string => `
   BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;
   SET LOCAL statement_timeout = ${timeout}; SET LOCAL idle_in_transaction_session_timeout = 0;
   SET LOCAL client_encoding = 'UTF8'; SET LOCAL standard_conforming_strings = on; SET LOCAL bytea_output = 'hex';
   SET LOCAL TimeZone = 'UTC'; SET LOCAL DateStyle = 'ISO'; SET LOCAL IntervalStyle = 'iso_8601';
-  SET LOCAL extra_float_digits = 3; SET LOCAL synchronize_seqscans = off; SET LOCAL max_parallel_workers_per_gather = 0`
+  SET LOCAL extra_float_digits = 3; SET LOCAL synchronize_seqscans = off`
 
 const READABLE_COLUMNS = `
   SELECT attname AS name FROM pg_attribute
@@ -35,52 +35,31 @@ const PRIMARY_KEY = `
   SELECT attname AS name FROM pg_constraint JOIN pg_attribute ON attrelid = conrelid AND attnum = ANY (conkey)
   WHERE conrelid = $1::regclass AND contype = 'p' ORDER BY array_position(conkey, attnum)`
 
-const CANCEL_REQUEST = 80877102
-
-const newClient = ({ database, host, options, password, pem, port, tls = "off", user }: Target, wires: Wires) => {
-  const identity = tls === "verify-ca" ? { checkServerIdentity: () => undefined } : {}
-  // pg takes whatever is left out or empty from the PG* variables and ~/.pgpass, which are for Scribe's own database.
-  const config = {
-    host,
-    port,
-    user,
-    database: database ?? user,
-    password: () => password,
-    ssl: tls !== "off" && { ...pem, ...identity, rejectUnauthorized: tls !== "no-verify" },
-    sslnegotiation: "postgres" as const,
-    client_encoding: "utf8",
-    application_name: options.application_name || APPLICATION_NAME,
-    stream: wires.newSocket
-  }
-  const client = new pg.Client(config).on("error", wires.onLost)
-  const { connectionParameters } = client as unknown as { connectionParameters: object }
-  Object.assign(connectionParameters, { options: options.options, replication: undefined })
-  return client
-}
-
-/** Postgres does not notice a closed connection until it has a row to send. */
-const cancel = async (client: pg.Client, { host, port }: Target, { newSocket }: Wires): Promise<unknown> => {
-  const { processID, secretKey } = client as unknown as { processID: number; secretKey: number }
-  const request = Buffer.alloc(16)
-  for (const [index, word] of [16, CANCEL_REQUEST, processID, secretKey].entries())
-    request.writeInt32BE(word, index * 4)
-  const socket = newSocket().connect(host.startsWith("/") ? { path: `${host}/.s.PGSQL.${port}` } : { host, port })
-  return once(socket.end(request), "finish")
-}
+/** A table that was truncated or replaced between the snapshot and our lock on it would look empty. */
+const REPLACED_TABLES = `
+  SELECT FROM pg_locks LEFT JOIN pg_class seen ON seen.oid = relation
+  WHERE pid = pg_backend_pid() AND locktype = 'relation'
+    AND (seen.oid IS NULL OR seen.relfilenode NOT IN (0, pg_relation_filenode(relation)))`
 
 const connect = async (target: Target, wires: Wires): Promise<Connection> => {
   const client = newClient(target, wires)
   await client.connect()
-  await client.query(begin(target.settings.statement_timeout_ms))
+  const start = begin(target.settings.statement_timeout_ms)
+  await client.query(start)
   const names = async (statement: string, table: string) =>
     (await client.query<{ name: string }>(statement, [table])).rows.map(({ name }) => name)
-  return {
-    describe: async ({ select, table }) => {
+  const connection: Connection = {
+    describe: async (relation) => {
+      const { select, table } = relation
       // A role may have been granted some columns only.
       const list = table && (await names(READABLE_COLUMNS, table.sql)).map(POSTGRES.quote).join(", ")
       // The extended protocol takes one statement, whatever the text holds.
       const probe = { text: `${select(list || "*")} LIMIT 0`, queryMode: "extended" }
       const { fields } = await client.query(probe)
+      if ((await client.query(REPLACED_TABLES)).rowCount !== 0) {
+        await client.query(`ROLLBACK; ${start}`)
+        return connection.describe(relation)
+      }
       const types = await client.query<PostgresType>(TYPES, [fields.map(({ dataTypeID }) => dataTypeID)])
       return fields.map(({ dataTypeModifier, name }, index) => ({
         name,
@@ -97,6 +76,7 @@ const connect = async (target: Target, wires: Wires): Promise<Connection> => {
     },
     close: (isBusy) => (isBusy ? cancel(client, target, wires) : client.end())
   }
+  return connection
 }
 
 /** By SQLSTATE, or by its class. */

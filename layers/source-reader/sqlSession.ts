@@ -35,7 +35,7 @@ export const openSession = (
     )
     const newSocket = (): Socket => {
       const socket = new Socket().setKeepAlive(true, KEEP_ALIVE_MS).setNoDelay(true)
-      sockets.push(socket)
+      sockets.push(socket.on("error", () => undefined))
       return socket
     }
     const onLost = (error: unknown): void => Deferred.unsafeDone(lost, Effect.fail(error))
@@ -59,6 +59,8 @@ export const openSession = (
     )
     yield* Effect.addFinalizer(() =>
       Effect.tryPromise(() => connection.close(isBusy)).pipe(
+        // A server that has restarted gives the session's number to someone else.
+        Effect.unlessEffect(Deferred.isDone(lost)),
         Effect.interruptible,
         Effect.timeout(LEAVE_TAKING),
         Effect.ignore

@@ -14,7 +14,7 @@ import { selectionOf } from "../../src/sql/selection.js"
 import { SqlFault } from "../../src/sql/SqlFault.js"
 import type { Reader } from "./Reader.js"
 import type { SqlDriver, Target } from "./SqlDriver.js"
-import { openSession } from "./sqlSession.js"
+import { openSession, type SqlSession } from "./sqlSession.js"
 
 const readPem = async ({ options }: Address, folder: string): Promise<Target["pem"] | SqlFault> => {
   const pem: Record<string, string> = {}
@@ -50,13 +50,16 @@ export const sqlReader =
       const address = yield* orFail(addressOf(Redacted.value(url), driver.url))
       const pem = yield* orFail(yield* Effect.promise(() => readPem(address, folder)))
       const connect = openSession(driver, { ...address, pem, settings: scribe.sources[driver.section] }, label)
+      const describe = ({ ask }: SqlSession) => ask((connection) => connection.describe(relation))
+      // Describing is also what locks the tables against a change of shape.
+      const reconnect = Effect.tap(connect, describe)
       const current = yield* ScopedRef.fromAcquire(Effect.interruptible(connect))
-      const { ask } = yield* ScopedRef.get(current)
+      const session = yield* ScopedRef.get(current)
 
-      const columns = yield* ask((connection) => connection.describe(relation))
+      const columns = yield* describe(session)
       const { condition, fetched, finish, list, positions } = yield* orFail(selectionOf(columns, request, dialect))
       const { table } = relation
-      const key = table && !request.columns ? yield* ask((connection) => connection.primaryKey(table)) : []
+      const key = table && !request.columns ? yield* session.ask((connection) => connection.primaryKey(table)) : []
       const named = [
         ...columns.map((column) => [column.name, column] as const),
         ...[...positions].map(([name, position]) => [name, fetched[position]!] as const)
@@ -77,7 +80,8 @@ export const sqlReader =
         rows: (skip) =>
           Stream.unwrap(
             Effect.gen(function* () {
-              if ((yield* ScopedRef.get(current)).isBusy()) yield* ScopedRef.set(current, Effect.interruptible(connect))
+              if ((yield* ScopedRef.get(current)).isBusy())
+                yield* ScopedRef.set(current, Effect.interruptible(reconnect))
               return (yield* ScopedRef.get(current)).rows(relation.select(list, condition), finish, skip)
             })
           )

@@ -9,7 +9,10 @@ export const parserOptions = ({ delimiter, trim }: Dialect): Options => ({
 })
 
 /** csv-parse takes three times as long as this, and without a quote there is nothing more to do. */
-const splitUnquoted = (line: string, { delimiter, trim }: Dialect): Array<string> => {
+export const splitUnquoted = (
+  line: string,
+  { delimiter, trim }: Pick<Dialect, "delimiter" | "trim">
+): Array<string> => {
   const cells: Array<string> = []
   for (let start = 0; ;) {
     const end = line.indexOf(delimiter, start)

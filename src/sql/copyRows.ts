@@ -1,6 +1,8 @@
+import { splitUnquoted } from "../csv/cells.js"
 import type { RowBatch, Skip, SourceRow } from "../sync/rows.js"
 
 const LF = 0x0a
+const TABS = { delimiter: "\t", trim: false }
 const ESCAPES: Readonly<Record<string, string>> = { b: "\b", f: "\f", n: "\n", r: "\r", t: "\t", v: "\v" }
 
 const unescaped = (cell: string): string => cell.replace(/\\(.)/g, (_, mark: string) => ESCAPES[mark] ?? mark)
@@ -28,7 +30,7 @@ export const copySplitter = (
         line++
         if (skip?.(identity, line)) continue
         const text = bytes.toString("utf8", start, end)
-        const texts = text.split("\t")
+        const texts = splitUnquoted(text, TABS)
         rows.push({ line, cells: finish(text.includes("\\") ? texts.map(unescaped) : texts), identity })
       }
       rest = [bytes.subarray(start)]

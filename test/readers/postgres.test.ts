@@ -1,3 +1,4 @@
+import pg from "pg"
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest"
 import { startPostgres } from "../../scripts/postgres.js"
 import { newCertificates } from "../support/certificates.js"
@@ -88,6 +89,21 @@ withServer("Postgres Sources", () => {
     const late = { query: "SELECT filler, 1 / (id - 9000) AS n FROM bulk" }
     expect(await failureOf(url(), late)).toMatch(/^SourceUnreadable.*22012/)
   })
+
+  test.each(["TRUNCATE reloaded", "DROP TABLE reloaded; CREATE TABLE reloaded (id int)"])(
+    "a table that is filled anew as the read begins does not look empty: %s",
+    async (emptying) => {
+      await run("DROP TABLE IF EXISTS reloaded", "CREATE TABLE reloaded AS SELECT 1 AS id")
+      const loader = new pg.Client(url())
+      await loader.connect()
+      await loader.query(`BEGIN; ${emptying}; INSERT INTO reloaded VALUES (2)`)
+      const reading = readUpstream(url(), { table: "reloaded" })
+      const waiting = "SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'"
+      await vi.waitFor(async () => expect((await run(waiting)).rowCount).toBe(1), 20_000)
+      await loader.query("COMMIT").finally(() => loader.end())
+      expect((await reading).rows).toEqual([{ id: "2" }])
+    }
+  )
 
   test("odd names are quoted", async () => {
     await run('CREATE SCHEMA "Odd.s"', 'CREATE TABLE "Odd.s"."a""; b" AS SELECT 1 AS "x""y"')
