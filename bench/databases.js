@@ -79,7 +79,7 @@ export const postgresSuite = (workspace, rows) => {
   return { title: "a Postgres table on the same server", measure }
 }
 
-/** Beside Scribe's own CSV. */
+/** Beside Scribe's own CSV, which for the same rows reads only the file's fingerprint. */
 export const mysqlSuite = async (workspace, rows) => {
   const pass = preparePasses(workspace, rows)
   const { dsn } = workspace.adopt(await startMariaDb({ innodb_buffer_pool_size: "512M", innodb_log_file_size: "256M" }))

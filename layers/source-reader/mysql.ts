@@ -31,6 +31,8 @@ const login = async ({ database, host, password, pem, port, tls = "off", user }:
   const connection = mysql.createConnection({
     ...{ database, host, password, port, stream, user },
     ssl: tls === "off" ? undefined : ssl,
+    // MySQL's default login needs the server's key when there is no TLS, and nothing then proves who the server is anyway.
+    allowPublicKeyRetrieval: true,
     connectTimeout: 0,
     connectAttributes: { program_name: APPLICATION_NAME },
     flags: ["-LOCAL_FILES", "-IGNORE_SPACE"],

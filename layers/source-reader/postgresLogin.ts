@@ -30,8 +30,9 @@ export const newClient = (target: Target, wires: Wires): pg.Client => {
 export const cancel = async (client: pg.Client, { host, port }: Target, { newSocket }: Wires): Promise<unknown> => {
   const { processID, secretKey } = client as unknown as { processID: number; secretKey: number }
   const request = Buffer.alloc(16)
-  for (const [index, word] of [16, CANCEL_REQUEST, processID, secretKey].entries())
+  for (const [index, word] of [16, CANCEL_REQUEST, processID, secretKey].entries()) {
     request.writeInt32BE(word, index * 4)
+  }
   const socket = newSocket().connect(host.startsWith("/") ? { path: `${host}/.s.PGSQL.${port}` } : { host, port })
   return once(socket.end(request), "finish")
 }

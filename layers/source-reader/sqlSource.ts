@@ -5,6 +5,7 @@ import * as ScopedRef from "effect/ScopedRef"
 import * as Stream from "effect/Stream"
 import { readFile } from "node:fs/promises"
 import { resolve } from "node:path"
+import { createSecureContext } from "node:tls"
 import { Secrets } from "../../services/Secrets.js"
 import { Settings } from "../../services/Settings.js"
 import { SourceUnreadable } from "../../services/SourceReader.js"
@@ -26,7 +27,12 @@ const readPem = async ({ options }: Address, folder: string): Promise<Target["pe
       return new SqlFault(`The URL's ${option} is not a PEM file that can be read. Check its path and permissions.`)
     }
   }
-  return pem
+  try {
+    createSecureContext(pem)
+    return pem
+  } catch {
+    return new SqlFault("The URL's sslcert and sslkey cannot be used. Give a certificate and its own key, unencrypted.")
+  }
 }
 
 export const sqlReader =
@@ -80,8 +86,9 @@ export const sqlReader =
         rows: (skip) =>
           Stream.unwrap(
             Effect.gen(function* () {
-              if ((yield* ScopedRef.get(current)).isBusy())
+              if ((yield* ScopedRef.get(current)).isBusy()) {
                 yield* ScopedRef.set(current, Effect.interruptible(reconnect))
+              }
               return (yield* ScopedRef.get(current)).rows(relation.select(list, condition), finish, skip)
             })
           )

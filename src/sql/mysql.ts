@@ -26,13 +26,16 @@ const WIDE_INTEGER = { name: "decimal", precision: 20, scale: 0 } as const
 // The driver's own reading of a float can be off in the last digit.
 const asText = (expression: string): string => `CAST(${expression} AS CHAR)`
 
+// MySQL takes a comparison with a value outside the type's range for false.
+const EARLIEST = { date: "0001-01-01", local: "0001-01-01", instant: "1970-01-01 00:00:01" }
+
 /** A zero date stands for no date. So it is absent, and its row is always read. */
 const timeColumn = (ordering: "date" | "local" | "instant"): Omit<ColumnType, "typeName"> => ({
   type: { name: ordering === "date" ? "date" : "timestamp" },
   read: (text) => (text.startsWith("0000-00-00") ? "" : text.replace(" ", "T") + (ordering === "instant" ? "Z" : "")),
   ordering,
   from: (column, value) =>
-    `${atOrAfter(column, `'${value.replace("T", " ").replace("Z", "")}'`)} OR ${column} < '0001-01-01'`
+    `${atOrAfter(column, `'${value.replace("T", " ").replace("Z", "")}'`)} OR ${column} < '${EARLIEST[ordering]}'`
 })
 
 const handlingOf = ({ decimals, isUnsigned, length, type }: MysqlField): Omit<ColumnType, "typeName"> => {

@@ -158,13 +158,14 @@ export const checksCertificates = (url, plainUrl, certificates) => {
   const outcome = (base, options) => failureOf(`${base}?${options}`, ORDERS)
 
   test("the certificate's issuer and host are checked, unless the URL says otherwise", async () => {
-    const { ca, otherCa } = certificates()
+    const { ca, client, otherCa } = certificates()
     expect(await outcome(url(), `sslmode=verify-full&sslrootcert=${ca}`)).toBe("no failure")
     expect(await outcome(url(), "sslmode=require")).toMatch(/^SourceUnreadable.*not trusted/)
     expect(await outcome(url(), `ssl-ca=${otherCa}`)).toMatch(/^SourceUnreadable.*not trusted/)
     expect(await outcome(byName(), `sslmode=require&sslrootcert=${ca}`)).toMatch(/^SourceUnreadable.*another host/)
     expect(await outcome(byName(), "sslmode=no-verify")).toBe("no failure")
     expect(await outcome(url(), "sslrootcert=missing.pem")).toMatch(/^SourceUnreadable.*sslrootcert is not a PEM/)
+    expect(await outcome(url(), `sslcert=${ca}&sslkey=${client.key}`)).toMatch(/^SourceUnreadable.*its own key/)
   })
 
   test.each(["sslmode=require", "ssl=true", "sslmode=no-verify"])("%s never goes without TLS", async (options) => {

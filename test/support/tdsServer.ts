@@ -45,8 +45,9 @@ const answer = (state, sql) => {
   const table =
     state.tables[/(?:FROM |OBJECT_ID\(N')(?:\[?\w+\]?\.)*\[?(\w+)\]?(?:[ ')]|$)(?!AS i|AS k)/.exec(sql)?.[1]]
   if (table === undefined) return wire.failure(208, "Invalid object name.")
-  if (sql.includes("is_primary_key"))
+  if (sql.includes("is_primary_key")) {
     return wire.resultSet([["name", "nvarchar"]], table.key?.map((name) => [name]) ?? [])
+  }
   if (sql.includes("sp_describe_first_result_set")) return described(table)
   const list = /SELECT (.*?) FROM/.exec(sql)[1]
   return ((table.answers ??= {})[list] ??= selected(table, list))

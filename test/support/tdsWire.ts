@@ -24,7 +24,8 @@ export const packets = (type, message) => {
 
 /** Calls `handle(type, body)` for each whole message, and gives the function that stops listening. */
 export const onMessages = (stream, handle) => {
-  let [pending, parts] = [Buffer.alloc(0), []]
+  let pending = Buffer.alloc(0)
+  const parts = []
   const listener = (data) => {
     pending = bytes(pending, data)
     while (pending.length >= 8 && pending.length >= pending.readUInt16BE(2)) {
