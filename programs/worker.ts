@@ -44,7 +44,7 @@ export const work = Effect.gen(function* () {
 
 export const jobsIn = (endings: Endings): number => Number.sumAll(Object.values(endings))
 
-export const workOnce = Effect.fnUntraced(function* (limit = Infinity) {
+export const workOnce = Effect.fnUntraced(function* (limit: number = Infinity) {
   const worker = yield* Worker
   yield* (yield* Scheduler).runOnce
   let endings = yield* worker.runDue(limit)

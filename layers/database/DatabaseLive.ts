@@ -68,7 +68,7 @@ export const DatabaseLive = (
               attempt(() => reserved.query(query, parameters)),
               ({ rows }) => rows as Array<Row>
             ),
-          maintain: Effect.fnUntraced(function* (statement) {
+          maintain: Effect.fnUntraced(function* (statement: string) {
             const owner = yield* clientOn(yield* openPool(engine.maintenanceConfig), isEmbedded)
             if (database.maintenance_dsn !== undefined && !isEmbedded) yield* requireSameDatabase(owner)
             yield* owner.unsafe(statement)

@@ -72,8 +72,9 @@ withServer("an incremental Postgres table", () => {
       }
       await writer.end()
     })()
-    for (; runs < 6; runs++)
+    for (; runs < 6; runs++) {
       expect(await sync()).toMatchObject({ status: "succeeded", rows_failed: 0, merge_blocked: null })
+    }
     await writing
 
     // Only the hard deletes need a full read.

@@ -183,8 +183,9 @@ test("after any changes, failures and reviews, the Kind ends up equal to the tab
           const report = await project.sync(
             file(...Array.from(table, ([key, { at, gone, size }]) => `${key},${size},${at},${gone}`))
           )
-          if (report.status === "succeeded" && (report.proposal !== null || report.rows_failed === 0))
+          if (report.status === "succeeded" && (report.proposal !== null || report.rows_failed === 0)) {
             open = report.proposal
+          }
         } else if (open !== null) open = (await project[action](open), null)
       }
       for (const next of steps) {

@@ -148,8 +148,9 @@ export const init = Command.make("init", config, ({ actor, connection, format, j
             `${file} is the Source ${source} of ${domain} already. To change it, edit ${relative(".", schemaFile)} and run schema apply.`
           ]
     )
-    if (workers.length > 0)
+    if (workers.length > 0) {
       yield* warn("Restart the workers before they run it: they read the settings only at their start.")
+    }
     yield* suggestNext("sync", domain, source)
   }).pipe(Effect.provide(processSettings(true)))
 ).pipe(Command.withDescription("Make a file or a table a Source, with inferred types and key."))
