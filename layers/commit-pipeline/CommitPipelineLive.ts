@@ -102,7 +102,7 @@ export const CommitPipelineLive: Layer.Layer<
       }
       yield* refreshStatistics(draft, written.rows, lastWritten.size)
       const settled = yield* draft.increment
-        ? settleIncrement(draft, written, limits.max_row_errors)
+        ? settleIncrement(draft, written, limits.max_row_errors, isFirstLoad)
         : settle(draft, { ...written, lastWritten }, limits.max_row_errors)
       const hasFailedRows = written.errors.length + settled.errors.length > (settled.outdated?.length ?? 0)
       return { ...settled, commit: proposeAndMerge(merger, draft, settled.difference, hasFailedRows) }

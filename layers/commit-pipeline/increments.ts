@@ -102,7 +102,8 @@ const countHeld = (draft: Draft, { blanked, removed }: Omit<Difference, "held">)
 export const settleIncrement = (
   draft: Draft,
   { errors: earlier, mayRepeatKeys, rows }: Written,
-  maxErrors: number
+  maxErrors: number,
+  isFirstLoad: boolean
 ): Effect.Effect<Omit<Staged, "commit">, RevisionDiscarded | SqlError> =>
   Effect.gen(function* () {
     const { increment, live, rev, run, source, sql } = draft
@@ -110,7 +111,8 @@ export const settleIncrement = (
     const keyed = earlier.filter(({ key }) => key !== undefined)
     const failedKeys = keyed.map(({ key }) => key!)
     if (source.definition.stale_after !== undefined && !run.dryRun) yield* noteSightings(draft, failedKeys)
-    const missing = increment!.isWhole ? yield* withoutNestedLoops(draft, rows, findMissing(draft, failedKeys)) : 0
+    const missing =
+      increment!.isWhole && !isFirstLoad ? yield* withoutNestedLoops(draft, rows, findMissing(draft, failedKeys)) : 0
 
     const hasSuspects = mayRepeatKeys || keyed.length > 0
     const failed = new Set(hasSuspects ? yield* keepNewest(draft, keyed) : [])
@@ -119,7 +121,7 @@ export const settleIncrement = (
       ? yield* withoutNestedLoops(draft, rows, settleRepeatedKeys(draft, noSightings, [...failed], maxErrors + 2))
       : []
     if (increment!.keepsProposed) yield* keepProposed(draft)
-    yield* unstageUnchanged(draft)
+    if (!isFirstLoad) yield* unstageUnchanged(draft)
     errors = errors.concat(yield* deriveStaged(draft, maxErrors + 2))
     yield* sql.unsafe(`
       DELETE FROM ${live} s WHERE rev = ${rev} AND dead
@@ -130,7 +132,7 @@ export const settleIncrement = (
     const removals = yield* countOf(draft, `SELECT FROM ${live} WHERE rev = ${rev} AND dead`)
     if (!isClean()) yield* unstageRemovals(draft)
     errors = yield* withUniqueValues(draft, rows, errors, maxErrors)
-    yield* keepUnmappedValues(draft)
+    if (!isFirstLoad) yield* keepUnmappedValues(draft)
     const counts = yield* measure(draft)
     return {
       difference: { ...counts, held: yield* countHeld(draft, counts) },

@@ -24,13 +24,15 @@ export const readMark = (
   timeOf: (text: string) => unknown = inUtc
 ): Mark | Misfit | null => {
   if (text === "") return null
-  if (/^\\x[\da-f]{2,64}$/i.test(text)) return { type: "binary", units: BigInt(`0${text.slice(1)}`), scale: 0 }
-  const numeral = readNumeral(text, separator)
-  if (!(numeral instanceof Misfit)) return numberMark(numeral)
+  if (text[4] !== "-" || text[7] !== "-") {
+    if (/^\\x[\da-f]{2,64}$/i.test(text)) return { type: "binary", units: BigInt(`0${text.slice(1)}`), scale: 0 }
+    const numeral = readNumeral(text, separator)
+    if (!(numeral instanceof Misfit)) return numberMark(numeral)
+  }
   // Digits past the microsecond are cut, which can only make a read start earlier.
-  const cut = text.replace(/(:\d\d[.,]\d{6})\d+/, "$1")
+  const cut = /\d{7}/.test(text) ? text.replace(/(:\d\d[.,]\d{6})\d+/, "$1") : text
   const time = timeOf(cut)
-  if (typeof time === "string") return timeMark(Date.parse(`${time.slice(0, 23)}Z`), Number(time.slice(23, 26)))
+  if (typeof time === "string") return timeMark(Date.parse(time), Number(time.slice(23, 26)))
   // A reading that clocks skip or repeat has no one place in the order. Like an empty one, it is always taken.
   return typeof inUtc(cut) === "string" || /^-?infinity$/.test(text) ? null : NOT_A_WATERMARK
 }

@@ -4,6 +4,7 @@ import { zoneOffsets } from "./timeZones.js"
 
 const LONGEST_MOMENT = 80
 const ISO_DATE = /^\d{4}-\d\d-\d\d$/
+const ISO_MOMENT = /^\d{4}-\d\d-\d\d[T ](?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d{1,6})?Z?$/
 const YEAR_FIRST = /^(\d{4})(?:([-/.])(\d\d?)\2(\d\d?)|(\d\d)(\d\d))$/
 const YEAR_LAST = /^(\d\d?)([-/.])(\d\d?)\2(\d{4})$/
 const DAY_THEN_NAME = /^(?:[a-z]{3,9}, )?(?<day>\d\d?)(?:st|nd|rd|th)?[-. ] ?(?<name>[a-z]+)[-.,]? ?(?<year>\d{4})$/i
@@ -53,10 +54,11 @@ const readMoment = (text: string): Moment | Misfit => {
 
 const digitsAt = (text: string, at: number): number => (text.charCodeAt(at) - 48) * 10 + text.charCodeAt(at + 1) - 48
 
+const startsWithDay = (text: string): boolean =>
+  isDay(digitsAt(text, 0) * 100 + digitsAt(text, 2), digitsAt(text, 5), digitsAt(text, 8))
+
 export const parseDate = (text: string): Parsed => {
-  if (ISO_DATE.test(text) && isDay(digitsAt(text, 0) * 100 + digitsAt(text, 2), digitsAt(text, 5), digitsAt(text, 8))) {
-    return text
-  }
+  if (ISO_DATE.test(text) && startsWithDay(text)) return text
   const moment = readMoment(text)
   if (moment instanceof Misfit) return moment
   return moment.time === MIDNIGHT ? moment.date : HAS_TIME
@@ -66,6 +68,11 @@ export const parseDate = (text: string): Parsed => {
 export const timestampParser = (timeZone?: string): ((text: string) => Parsed) => {
   const offsetIn = timeZone === undefined ? () => 0 : zoneOffsets(timeZone)
   return (text) => {
+    // Databases and APIs write nearly all times so, and the general way takes ten times as long.
+    if (ISO_MOMENT.test(text) && (timeZone === undefined || text.endsWith("Z")) && startsWithDay(text)) {
+      const fraction = text.slice(20, text.endsWith("Z") ? -1 : undefined)
+      return `${text.slice(0, 10)}T${text.slice(11, 19)}.${fraction.padEnd(6, "0")}Z`
+    }
     const moment = readMoment(text)
     if (moment instanceof Misfit) return moment
     const { date, time } = moment

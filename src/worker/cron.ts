@@ -1,4 +1,4 @@
-import { CronExpressionParser } from "cron-parser"
+import type * as Cron from "cron-parser"
 import * as Either from "effect/Either"
 import type * as Schema from "effect/Schema"
 import { Temporal } from "temporal-polyfill"
@@ -6,9 +6,12 @@ import { textThat } from "../yaml/scalars.js"
 
 const DAY_MS = 86_400_000
 
+// eslint-disable-next-line @typescript-eslint/no-require-imports -- few commands need it, and checking a schema cannot await it
+const library = () => require("cron-parser") as typeof Cron
+
 // Without a seed, H would be another minute at each call.
 const timesOf = (expression: string, after: number) =>
-  CronExpressionParser.parse(expression, { currentDate: after, tz: "UTC", hashSeed: expression })
+  library().CronExpressionParser.parse(expression, { currentDate: after, tz: "UTC", hashSeed: expression })
 
 /**
  * The first firing after a moment, in milliseconds since 1970. The library is asked only about readings of the clock,

@@ -160,3 +160,28 @@ describe("parse_date", () => {
     expect(Either.isLeft(strptime(format))).toBe(true)
   )
 })
+
+test("a time in ISO 8601 means the same by the quick way as with a zone that only the general way reads", () => {
+  const digits = (most, length = 2) => fc.nat(most).map((number) => String(number).padStart(length, "0"))
+  const parts = [
+    digits(9999, 4),
+    digits(13),
+    digits(32),
+    digits(24),
+    digits(60),
+    digits(60),
+    fc.stringMatching(/^(\.\d{1,7})?$/)
+  ]
+  const parse = parserFor({ name: "timestamp" })
+  fc.assert(
+    fc.property(
+      ...parts,
+      fc.constantFrom("T", " "),
+      fc.constantFrom("", "Z"),
+      (y, m, d, h, min, s, fraction, mark, zone) => {
+        const reading = `${y}-${m}-${d}${mark}${h}:${min}:${s}${fraction}`
+        expect(parse(reading + zone)).toEqual(parse(`${reading}+00:00`))
+      }
+    )
+  )
+})
