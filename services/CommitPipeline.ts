@@ -11,6 +11,7 @@ import type { Branch, Domain, Kind, Source } from "../src/schema/model.js"
 import type { Difference } from "../src/sync/holds.js"
 import type { RunReport } from "../src/sync/report.js"
 import type { RowError, Skip } from "../src/sync/rows.js"
+import type { Mark } from "../src/sync/watermarks.js"
 import type { Value } from "../src/values/encodings.js"
 import type { CopyCursor } from "./Branches.js"
 import type { Proposal } from "./Proposals.js"
@@ -32,7 +33,12 @@ export interface Snapshot {
   readonly plan: MappingPlan
   readonly input: { readonly name: string; readonly layout: string }
   /** Set for an incremental Source. A whole read has all of its rows, and so shows which Records are missing. */
-  readonly increment?: { readonly isWhole: boolean; readonly keepsProposed: boolean }
+  readonly increment?: {
+    readonly isWhole: boolean
+    readonly keepsProposed: boolean
+    /** Known once the rows are read: the watermark past which one is a wrong clock's. */
+    readonly horizon: () => Mark | undefined
+  }
 }
 
 export class ConstraintBroken extends Data.TaggedError("ConstraintBroken")<{ readonly rule: string }> {
@@ -99,6 +105,8 @@ export interface Staged {
   readonly difference: Difference
   /** Rows that fit by themselves, but repeat a key or a unique value. The list stops a little past `max_row_errors`. */
   readonly errors: ReadonlyArray<RowError>
+  /** Of the errors' lines, where rows taken over from the open Proposal have added their files to it. */
+  readonly inputName?: string
   /** Failed rows that no longer matter, because their key has a newer row. */
   readonly outdated?: ReadonlyArray<RowError>
   readonly removalsWaiting: number

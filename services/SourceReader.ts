@@ -38,6 +38,8 @@ export interface ReadRequest {
   readonly sensitive?: boolean
   /** A database or an API leaves out the rows before it. A file gives them all. */
   readonly since?: Since | undefined
+  /** The rows may be only a few of the Source's, so records without a header may all lack a column. */
+  readonly isPartial?: boolean
   /** The name of one of the Source's `parts`. By default the last. */
   readonly part?: string | undefined
 }
@@ -60,6 +62,10 @@ export interface SourceInput {
   readonly types?: ReadonlyMap<string, ScalarType | ArrayType>
   /** The primary key that the input declares. It is looked up only when every column is read. */
   readonly key?: ReadonlyArray<string> | undefined
+  /** After a partial read of records without a header: the requested columns that none of them had. */
+  readonly absentColumns?: () => ReadonlyArray<string>
+  /** As a cell: the lowest watermark that an open transaction may still commit. */
+  readonly watermarkCeiling?: string | undefined
   /** Two rows' identities can be compared only under one layout. */
   readonly layout: string
   /** How the input was understood, for a person. */
@@ -78,6 +84,7 @@ export interface Part {
   readonly name: string
   /** Changes when the file is written again. */
   readonly stamp: string
+  readonly isEmpty: boolean
 }
 
 /** Turns a Source into rows of text, within the operator's limits on what may be read. */

@@ -10,6 +10,7 @@ import type { Revisions } from "../../services/Revisions.js"
 import type { Vault } from "../../services/Vault.js"
 import type { ExpressionLimits } from "../../src/expressions/limits.js"
 import type { Domain, Kind } from "../../src/schema/model.js"
+import { isFileType } from "../../src/schema/sourceTypes.js"
 import { type KindTables, tablesOf } from "../../src/store/tables.js"
 
 export interface Store {
@@ -54,6 +55,17 @@ export const isLastWritten = ({ isLanded, source }: SourceDraft): string =>
 /** The condition that pairs each staged row with the one that its Source last wrote. */
 export const replaces = (draft: SourceDraft): string =>
   `s.rev = ${draft.rev} AND c.key = s.key AND ${isLastWritten(draft)}`
+
+export const isStaged = ({ live, rev }: KindDraft): string =>
+  `EXISTS (SELECT FROM ${live} s WHERE s.rev = ${rev} AND s.key = c.key)`
+
+/** The digest of a removal that a run took over from the open Proposal. It does not wait for this run's failed rows. */
+export const PROPOSED_REMOVAL = "''::bytea"
+export const IS_OWN_REMOVAL = `dead AND digest IS DISTINCT FROM ${PROPOSED_REMOVAL}`
+
+/** Files can come out of order, so their rows' watermarks are compared across runs. */
+export const keepsMarks = ({ plan, source }: SourceDraft): boolean =>
+  plan.isIncremental && plan.watermark !== undefined && isFileType(source.definition.type)
 
 /** The rows `(digest, place)` of a parameter that holds digests end to end. */
 export const unpackDigests = (parameter: string): string =>

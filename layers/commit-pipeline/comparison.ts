@@ -5,23 +5,28 @@ import { isDerived } from "../../src/schema/model.js"
 import { comparable } from "../../src/store/tables.js"
 import { DIGEST_BYTES } from "../../src/sync/digests.js"
 import type { Difference } from "../../src/sync/holds.js"
-import { type Draft, isLastWritten, replaces, unpackDigests } from "./Draft.js"
+import { type Draft, IS_OWN_REMOVAL, isLastWritten, keepsMarks, replaces, unpackDigests } from "./Draft.js"
 
 const REMOVALS_AT_ONCE = 1_000_000
 
-/** Unstages rows that are only spelled differently. The written row takes their digest, so the next run skips them. */
+/**
+ * Unstages rows that are only spelled differently. The written row takes their digest, so the next run skips them,
+ * or their watermark, so a late file does not replace it.
+ */
 export const unstageUnchanged = (draft: Draft): Effect.Effect<void, SqlError> => {
   const { live, plan, run, sql } = draft
   const isSame = plan.fields.map(
     ({ attribute }) => `${comparable(attribute, "s")} IS NOT DISTINCT FROM ${comparable(attribute, "c")}`
   )
   const unstage = `DELETE FROM ${live} s USING ${live} c WHERE ${replaces(draft)} AND NOT s.dead AND ${isSame.join(" AND ")}`
+  const taken = !plan.isIncremental ? "digest" : keepsMarks(draft) ? "mark" : undefined
   return Effect.asVoid(
     sql.unsafe(
-      run.dryRun || plan.isIncremental
+      run.dryRun || taken === undefined
         ? unstage
-        : `WITH same AS (${unstage} RETURNING c.ctid AS tid, s.digest)
-           UPDATE ${live} c SET digest = same.digest FROM same WHERE c.ctid = same.tid`
+        : `WITH same AS (${unstage} RETURNING c.ctid AS tid, s.${taken})
+           UPDATE ${live} c SET ${taken} = same.${taken} FROM same
+           WHERE c.ctid = same.tid AND c.${taken} IS DISTINCT FROM same.${taken}`
     )
   )
 }
@@ -55,7 +60,7 @@ export const stageRemovals = (draft: Draft, digests: Uint8Array): Effect.Effect<
   })
 
 export const unstageRemovals = ({ live, rev, sql }: Draft): Effect.Effect<void, SqlError> =>
-  Effect.asVoid(sql.unsafe(`DELETE FROM ${live} WHERE rev = ${rev} AND dead`))
+  Effect.asVoid(sql.unsafe(`DELETE FROM ${live} WHERE rev = ${rev} AND ${IS_OWN_REMOVAL}`))
 
 export const measure = (draft: Draft): Effect.Effect<Omit<Difference, "held">, SqlError> => {
   const { live, plan, rev, sql } = draft

@@ -90,8 +90,8 @@ export const proposeAndMerge = (
         ...(isEmpty(difference) ? {} : findings(block, yield* weighStaged(draft, earlier, "count")))
       }
     }
-    // With nothing of its own to propose, a run with failed rows cannot tell that the earlier difference is gone.
-    if (isEmpty(difference) && hasFailedRows) return NOTHING_TO_MERGE
+    // With nothing of its own to propose, a snapshot with failed rows cannot tell that the earlier difference is gone.
+    if (isEmpty(difference) && hasFailedRows && staged.increment === undefined) return NOTHING_TO_MERGE
 
     // A snapshot is the Source's whole difference from what it last wrote, so it replaces what earlier runs proposed.
     if (earlier !== undefined) yield* discard(draft, domain, yield* revisions.pendingIn(earlier))

@@ -7,6 +7,9 @@ import { Settings } from "../../services/Settings.js"
 import { compileMapping, type MappedRow } from "../../src/mapping/rows.js"
 import type { RowError, SourceRow } from "../../src/sync/rows.js"
 
+/** A newer row of its key makes a failed one no longer matter, and that is known only when all have been read. */
+const MOST_OUTDATED_ERRORS = 100_000
+
 export const MapperLive: Layer.Layer<Mapper, never, Settings> = Layer.effect(
   Mapper,
   Effect.map(Settings, ({ schema, scribe }) => ({
@@ -19,7 +22,7 @@ export const MapperLive: Layer.Layer<Mapper, never, Settings> = Layer.effect(
           types,
           limits: schema.expression_limits
         })
-        let failed = 0
+        let failed = plan.isIncremental ? -MOST_OUTDATED_ERRORS : 0
         const mapInTurns = (all: ReadonlyArray<SourceRow>) => {
           const mapped = { rows: new Array<MappedRow>(), errors: new Array<RowError>() }
           const mapSome = (some: ReadonlyArray<SourceRow>): boolean => {

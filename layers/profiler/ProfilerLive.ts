@@ -6,7 +6,7 @@ import { type SourceInput, SourceReader, SourceUnreadable } from "../../services
 import { looksLikeValue } from "../../src/csv/headerSearch.js"
 import { TOTALS_ROW } from "../../src/csv/rows.js"
 import { ColumnEvidence } from "../../src/infer/ColumnEvidence.js"
-import { inferColumn, inferSeparator, inferTypedColumn } from "../../src/infer/columnTypes.js"
+import { inferColumn, inferOpenDecimal, inferSeparator, inferTypedColumn } from "../../src/infer/columnTypes.js"
 import { isNamedLikeCode, type Key, keyCandidates, keyText } from "../../src/infer/keyCandidates.js"
 import { isSqlType, takesKey } from "../../src/schema/sourceTypes.js"
 import { RepeatFinder } from "../../src/sync/RepeatFinder.js"
@@ -74,9 +74,12 @@ export const ProfilerLive: Layer.Layer<Profiler, never, SourceReader> = Layer.ef
 
       const isText = source.type === "csv"
       const separator = isText ? (source.decimal_separator ?? inferSeparator(evidence)) : undefined
-      const inferred = evidence.map((column) =>
-        isText ? inferColumn(column, separator) : inferTypedColumn(column, input.types?.get(column.name))
-      )
+      const inferred = evidence.map((column, position) => {
+        if (isText) return inferColumn(column, separator)
+        const declared = input.types?.get(column.name)
+        const isOpen = isSqlType(source.type) && declared === undefined && !chosen?.includes(position)
+        return isOpen ? inferOpenDecimal(column) : inferTypedColumn(column, declared)
+      })
       const key = chosen ?? (yield* findKey(surveyed, keyCandidates(evidence, inferred)))
       const clashes = chosen === undefined ? 0 : surveyed.checked.clashes
       const passedOver = chosen === undefined && !key.includes(0) && isNamedLikeCode(input.columns[0]!)

@@ -17,7 +17,8 @@ export const replaceDeadLetters = (
   return Effect.asVoid(sql`
     WITH
       failed AS (
-        SELECT * FROM unnest(${locators}::text[], ${columns}::text[], ${messages}::text[]) AS f (locator, name, message)
+        SELECT DISTINCT ON (locator) *
+        FROM unnest(${locators}::text[], ${columns}::text[], ${messages}::text[]) AS f (locator, name, message)
       ),
       resolved AS (
         DELETE FROM lorebase.dead_letters

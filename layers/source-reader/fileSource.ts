@@ -74,7 +74,7 @@ export const openSourceFile = (request: ReadRequest): Effect.Effect<SourceFile, 
       // A URL need not end in a name, and some servers compress without being asked.
       return (yield* startsAsGzip(file)) ? asGzip(found) : found
     }
-    const parts = yield* matchesOf(location, given, rules)
+    const parts = yield* matchesOf(location, given, rules, request.part)
     const name = parts === undefined ? basename(location) : (request.part ?? parts.at(-1)!.name)
     if (parts?.every((part) => part.name !== name)) {
       return yield* new SourceUnreadable({ message: `${given} no longer matches ${name}. Sync again.` })

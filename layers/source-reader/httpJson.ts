@@ -7,9 +7,9 @@ import { Http } from "../../services/Http.js"
 import { Secrets } from "../../services/Secrets.js"
 import { Settings } from "../../services/Settings.js"
 import { type ReadRequest, SourceUnreadable } from "../../services/SourceReader.js"
+import { resourceName } from "../../src/files/secretUrls.js"
 import { pager } from "../../src/http/paging.js"
 import { allowedUrl } from "../../src/http/targets.js"
-import { lastSegment } from "../../src/http/urls.js"
 import { recordsIn } from "../../src/json/document.js"
 import { isSecretReference } from "../../src/settings/secretReference.js"
 import { fetchPage } from "./httpPage.js"
@@ -64,5 +64,5 @@ export const open: Reader = (request) =>
       ).pipe(Stream.rechunk(1))
     })
     const description = `JSON over HTTP, paging: ${http?.pagination?.type ?? "none"}`
-    return yield* jsonInput(request, { name: lastSegment(url), label, records, description })
+    return yield* jsonInput(request, { name: resourceName(url), label, records, description })
   })

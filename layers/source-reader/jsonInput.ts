@@ -22,14 +22,14 @@ const surveyed = (label: string, records: Records, separator: string | undefined
 
 /** What a document, JSON Lines and an API have in common: records become rows. */
 export const jsonInput = (
-  { columns, jsonColumns: asJson = [], since, source, sparseColumn }: ReadRequest,
+  { columns, isPartial, jsonColumns: asJson = [], source, sparseColumn }: ReadRequest,
   { label, records, ...about }: { label: string; records: Records } & Pick<SourceInput, "name" | "description">
 ): Effect.Effect<SourceInput, ReadError> =>
   Effect.gen(function* () {
     const separator = source.flatten_separator
     const { names: wanted, types }: Columns = columns ? { names: columns } : yield* surveyed(label, records, separator)
-    // The few records since a watermark may well all lack a key.
-    const required = since === undefined ? wanted.filter((column) => column !== sparseColumn) : []
+    const required = wanted.filter((column) => column !== sparseColumn)
+    let absent: ReadonlySet<string> = new Set()
     const others = new Set<string>()
     const all = [...wanted]
     return {
@@ -38,17 +38,19 @@ export const jsonInput = (
       positions: new Map(wanted.map((column, position) => [column, position])),
       jsonPositions: new Map(asJson.map((column, index) => [column, wanted.length + index])),
       ...(types && { types }),
+      absentColumns: () => [...absent],
       layout: JSON.stringify([separator, wanted, asJson]),
       rows: (skip) =>
         Stream.suspend(() => {
-          const { missing, rowsOf } = rowMaker({ wanted, required, asJson, separator, others, skip })
+          const { missing, rowsOf, unseen } = rowMaker({ wanted, required, asJson, separator, others, skip })
+          absent = unseen
           const batches = Stream.map(records, (texts) => {
             const batch = rowsOf(texts)
             if (all.length < wanted.length + others.size) all.push(...[...others].slice(all.length - wanted.length))
             return batch
           })
           const checked = Effect.suspend(() => orUnreadable(label, missing()))
-          return Stream.concat(batches, Stream.execute(checked))
+          return isPartial ? batches : Stream.concat(batches, Stream.execute(checked))
         })
     }
   })

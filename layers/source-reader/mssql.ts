@@ -56,7 +56,7 @@ const connect = async (target: Target, wires: Wires): Promise<Connection> => {
       // Asked before the read begins, which therefore sees every version below it.
       const [active] =
         table && table.parts.length < 3 ? await query<{ lowest: Buffer }>(lowestActiveVersion(table)) : []
-      const ceiling = active && `0x${active.lowest.toString("hex")}`
+      const ceiling = active && `\\x${active.lowest.toString("hex")}`
       return fields.map((field) => ({ name: field.name, ...mssqlColumnType(field, ceiling) }))
     },
     primaryKey: async (table) => (await query<{ name: string }>(primaryKey(table))).map(({ name }) => name),

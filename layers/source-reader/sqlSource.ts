@@ -63,7 +63,9 @@ export const sqlReader =
       const session = yield* ScopedRef.get(current)
 
       const columns = yield* describe(session)
-      const { condition, fetched, finish, list, positions } = yield* orFail(selectionOf(columns, request, dialect))
+      const { condition, fetched, finish, list, positions, watermarkCeiling } = yield* orFail(
+        selectionOf(columns, request, dialect)
+      )
       const { table } = relation
       const key = table && !request.columns ? yield* session.ask((connection) => connection.primaryKey(table)) : []
       const named = [
@@ -74,6 +76,7 @@ export const sqlReader =
         name: relation.name,
         columns: [...new Set([...fetched, ...columns])].map(({ name }) => name),
         positions,
+        watermarkCeiling,
         types: new Map(named.flatMap(([name, { type }]) => (type === undefined ? [] : [[name, type]]))),
         key: key.length > 0 && key.every((name) => positions.has(name)) ? key : undefined,
         layout: JSON.stringify([

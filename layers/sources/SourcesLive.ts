@@ -56,9 +56,14 @@ export const SourcesLive: Layer.Layer<Sources, never, SqlClient> = Layer.effect(
       ),
     saveCursor: (id, cursor) => {
       const saved = sql`${cursor && JSON.stringify(cursor)}::jsonb`
+      // Part of an open Proposal may have landed, so a cursor of another shape no longer describes main.
       return Effect.asVoid(sql`
         UPDATE lorebase.sources s SET
-          proposed_cursor = ${saved}, incremental_cursor = CASE WHEN ${sql.literal(HAS_OPEN_PROPOSAL)} THEN incremental_cursor ELSE ${saved} END
+          proposed_cursor = ${saved},
+          incremental_cursor = CASE
+            WHEN NOT ${sql.literal(HAS_OPEN_PROPOSAL)} THEN ${saved}
+            WHEN incremental_cursor -> 'shape' = ${saved} -> 'shape' THEN incremental_cursor
+          END
         WHERE id = ${id}`)
     },
     markRead: (id, isOnMain) =>

@@ -5,16 +5,12 @@ import { locatorOf, type RowError } from "../../src/sync/rows.js"
 /** What a run has found so far, kept outside its Effect so that a failed run can report it too. */
 export class Tally {
   rowsRead = 0
-  private inputName = ""
+  inputName = ""
   private input: Pick<SourceInput, "columns" | "positions"> = { columns: [], positions: new Map() }
   private knownColumns: ReadonlyArray<string> = []
   private errors: Array<RowError> = []
 
   constructor(private readonly maxErrors: number) {}
-
-  get columns(): ReadonlyArray<string> {
-    return this.input.columns
-  }
 
   get rowsFailed(): number {
     return this.errors.length

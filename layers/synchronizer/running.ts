@@ -72,11 +72,12 @@ export const succeed = Effect.fnUntraced(function* ({ request, run, tally }: Run
 /** Commits what was staged, unless too much failed. `remember` runs in the same transaction, but not in a dry run. */
 export const conclude = Effect.fnUntraced(function* (
   running: Running,
-  { commit, difference, errors, missing, outdated = [], removalsWaiting }: Staged,
+  { commit, difference, errors, inputName, missing, outdated = [], removalsWaiting }: Staged,
   remember: (outcome: Outcome) => Effect.Effect<void, SqlError>
 ) {
   const { run, tally } = running
   const limit = (yield* Settings).scribe.sources.max_row_errors
+  if (inputName !== undefined) tally.inputName = inputName
   tally.addErrors(errors)
   tally.forgive(outdated)
   if (tally.rowsFailed > limit) return yield* new TooManyRowErrors({ limit })

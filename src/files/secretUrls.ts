@@ -3,15 +3,18 @@
 const WORD = /^(?:[A-Z]?[a-z]{1,15}|[A-Z]{1,5})?\d{0,8}$/
 const LONGEST_NAME = 48
 
+const isPlain = (name: string): boolean =>
+  name.length <= LONGEST_NAME && name.split(/[-_.]/).every((word) => WORD.test(word))
+
 /** The last segment of the path, if it is plainly the name of a file. Share links often end in their token. */
 export const downloadName = ({ pathname }: URL): string => {
   const name = pathname.slice(pathname.lastIndexOf("/") + 1)
-  const isHarmless =
-    name.length <= LONGEST_NAME &&
-    /\.(csv|tsv|txt|xlsx)(\.gz)?$/i.test(name) &&
-    name.split(/[-_.]/).every((word) => WORD.test(word))
-  return isHarmless ? name : "download"
+  return isPlain(name) && /\.(csv|tsv|txt|xlsx)(\.gz)?$/i.test(name) ? name : "download"
 }
+
+/** The last segment of an API's path that is plain words. */
+export const resourceName = ({ pathname }: URL): string =>
+  pathname.split("/").findLast((segment) => /[a-z]/i.test(segment) && isPlain(segment)) ?? "api"
 
 /** A message of the HTTP client, without the URL's host and without the address that it stood for. */
 export const withoutHost = (message: string, url: string): string => {

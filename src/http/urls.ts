@@ -16,10 +16,6 @@ export const withParameters = (
   return result
 }
 
-/** For locators. A long segment with a digit in it may be a token, so it is passed over. */
-export const lastSegment = ({ hostname, pathname }: URL): string =>
-  pathname.split("/").findLast((segment) => segment !== "" && !(segment.length >= 20 && /\d/.test(segment))) ?? hostname
-
 /** Unlike `URL.origin`, it is defined for the schemes of databases too. */
 export const originOf = (text: string): string | undefined => {
   const url = URL.canParse(text) ? new URL(text) : undefined

@@ -8,6 +8,8 @@ export class ColumnEvidence {
   longest = 0
   hasSpaces = false
   hasLineEnds = false
+  /** Whether any cell is a whole number other than 0 and 1. */
+  hasOtherDigits = false
   readonly withPoint = new NumberEvidence(".")
   readonly withComma = new NumberEvidence(",")
   readonly dates = new DateEvidence()
@@ -26,6 +28,7 @@ export class ColumnEvidence {
     this.longest = Math.max(this.longest, cell.length)
     this.hasSpaces ||= text.includes(" ")
     this.hasLineEnds ||= text.includes("\n")
+    this.hasOtherDigits ||= /^(?![01]$)-?\d+$/.test(text)
     this.onlyTruthWords &&= /^(?:true|false|yes|no)$/i.test(text)
     this.onlyNo &&= text.toLowerCase() === "no"
     this.withPoint.add(text)

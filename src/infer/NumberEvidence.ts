@@ -40,6 +40,13 @@ export class NumberEvidence {
       typeof parseFloat64(text, this.separator) === "string"
   }
 
+  roomyDecimal(leastScale: number): ScalarType | undefined {
+    const scale = Math.max(this.scale, leastScale)
+    return this.fits && this.wholeDigits + scale <= PRECISION
+      ? { name: "decimal", precision: PRECISION, scale }
+      : undefined
+  }
+
   /** The type that holds every cell exactly. Marks with no decimals anywhere may as well be a list or a phone number. */
   type(): ScalarType | undefined {
     if (!this.fits || (this.withThousandsMarks > 0 && this.withDecimals === 0)) return undefined

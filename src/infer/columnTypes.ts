@@ -15,6 +15,7 @@ export interface InferredColumn {
 /** There, 1.10 is not 1.1. */
 const NUMBERING = /(?:^|_)(?:version|release|section|chapter|clause)$/
 const LONGEST_STRING = 255
+const OPEN_SCALE = 6
 /** A few commas in a column of whole numbers are more likely lists, such as `2,2` for two currencies. */
 const LEAST_SHARE_WITH_COMMA = 0.2
 
@@ -39,11 +40,19 @@ export const inferTypedColumn = (
   declared: InferredColumn["type"] | undefined
 ): InferredColumn => {
   const { name, withPoint } = column
+  // MySQL's boolean is a tinyint(1), which holds other numbers too.
+  if (declared?.name === "boolean" && column.hasOtherDigits) return { name, type: { name: "integer" } }
   if (declared !== undefined) return { name, type: declared }
   const { dateFormat, doubt, type } = inferColumn(column, undefined)
   const isNumber = ["integer", "decimal", "float"].includes(type.name)
   if (isNumber && withPoint.withThousandsMarks > 0) return { name, type: { name: "string" } }
   return { name, type, dateFormat, doubt: doubt?.includes("decimal") ? undefined : doubt }
+}
+
+/** A database's number without a scale may get more decimals than its rows have today. */
+export const inferOpenDecimal = (column: ColumnEvidence): InferredColumn => {
+  const type = column.withPoint.roomyDecimal(OPEN_SCALE)
+  return type === undefined ? inferTypedColumn(column, undefined) : { name: column.name, type }
 }
 
 /** The most specific type that loses nothing of any cell. */

@@ -19,7 +19,9 @@ export interface RowRules {
 
 export interface RowMaker {
   readonly rowsOf: (texts: RecordTexts) => RowBatch
-  /** After the last batch: the required columns that no record had. */
+  /** The required columns that no record has had so far. */
+  readonly unseen: ReadonlySet<string>
+  /** After the last batch. */
   readonly missing: () => JsonFault | undefined
 }
 
@@ -96,5 +98,5 @@ export const rowMaker = ({ asJson, others, required, separator, skip, wanted }: 
     )
   }
 
-  return { rowsOf, missing }
+  return { rowsOf, unseen, missing }
 }

@@ -11,9 +11,13 @@ const NOT_A_WATERMARK = new Misfit(
 )
 
 // Words for nothing are text elsewhere, but here a wrong guess would delete a Record.
-const NOT_SET = /^(?:|false|f|no|n|off|[-+]?0*\.?0*|\\x0*|null|none|nil|n\/?a|\\n|0000-00-00.*|\[\]|\{\})$/i
+const NOTHING = /^(?:|false|f|no|n|off|\\x0*|null|none|nil|n\/?a|\\n|\[\]|\{\}|-?infinity)$/i
+const ZERO = /^[-+]?0*[.,]?0*(?:e[-+]?\d+)?$/i
+/** The dates that a column which may not be null holds for "never". */
+const NEVER = /^(?:0000-00-00|0001-01-01|1753-01-01|1900-01-01|1970-01-01|9999-12-31)/
 
-export const isTombstone = (cell: string): boolean => !NOT_SET.test(cell.trim())
+export const isTombstone = (cell: string): boolean =>
+  cell !== "" && ![NOTHING, ZERO, NEVER].some((pattern) => pattern.test(cell.trim()))
 
 const inUtc = timestampParser()
 

@@ -10,6 +10,7 @@ import {
   writtenType
 } from "../schema/model.js"
 import { own } from "../schema/references.js"
+import { isFileType } from "../schema/sourceTypes.js"
 import type { Conventions } from "../values/parsers.js"
 import type { AttributeMapping, Reading } from "./definition.js"
 import { periodEnds } from "./periods.js"
@@ -41,6 +42,8 @@ export interface MappingPlan {
   readonly watermark: AttributeMapping | undefined
   readonly tombstoneColumn: string | undefined
   readonly isIncremental: boolean
+  /** A row of a database or an API has no lasting place by which a person could find it. */
+  readonly errorsNameKeys: boolean
   /** Equal for two plans that give the same stored values, and the same errors, from the same cells. */
   readonly fingerprint: string
 }
@@ -110,6 +113,11 @@ export const planMapping = (kind: Kind, { definition }: Source): MappingPlan => 
     watermark,
     tombstoneColumn,
     isIncremental: definition.sync_mode === "incremental",
+    errorsNameKeys:
+      !isFileType(definition.type) &&
+      !mapped
+        .slice(0, keys.length)
+        .some(({ mapping }) => columnsOf(mapping).some((column) => sensitiveColumns.has(column))),
     jsonColumns: [...new Set([...asJson, ...expressions.flatMap(inputsOf)])],
     hasExpressions: expressions.length > 0,
     hasPeriods: mapped.some(({ mapping }) => periodEnds(mapping).length > 0),

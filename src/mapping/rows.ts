@@ -4,7 +4,7 @@ import type { RowError, SourceRow } from "../sync/rows.js"
 import type { Mark } from "../sync/watermarks.js"
 import type { Value } from "../values/encodings.js"
 import { fitsIndex, keyEncoder, MAX_INDEXED_BYTES } from "../values/keys.js"
-import { Misfit } from "../values/Misfit.js"
+import { Misfit, withKey } from "../values/Misfit.js"
 import { compileMark, isTombstone } from "./increments.js"
 import { compilePeriod, periodEnds, type Periods } from "./periods.js"
 import { columnsRead, type Field, type MappingPlan } from "./plan.js"
@@ -132,6 +132,12 @@ export const compileMapping = (
     }
   }
 
+  const namingKey = (error: RowError, { cells }: SourceRow): RowError => {
+    if (error.key === undefined) return error
+    const parts = readers.slice(0, keyParts).map((read) => read(cells) as string)
+    return { ...error, message: withKey(error.message, parts) }
+  }
+
   return (sourceRows) => {
     const rows: Array<MappedRow> = []
     const errors: Array<RowError> = []
@@ -139,7 +145,7 @@ export const compileMapping = (
       // To a snapshot, a row that is marked as deleted is one that is not there.
       if (!plan.isIncremental && isDead(sourceRow)) continue
       const mapped = plan.isIncremental ? mapIncrement(sourceRow) : mapRow(sourceRow, readers.length)
-      if ("message" in mapped) errors.push(mapped)
+      if ("message" in mapped) errors.push(plan.errorsNameKeys ? namingKey(mapped, sourceRow) : mapped)
       else rows.push(mapped)
     }
     return { rows, errors }

@@ -20,6 +20,8 @@ export interface ColumnType {
   readonly needsCast?: boolean
   /** Absent where the column cannot be a watermark. */
   readonly ordering?: Ordering
+  /** As a cell: the lowest value that an open transaction may still commit, where the database tells. */
+  readonly ceiling?: string | undefined
   /** The condition that the column is at or after a value, which is spelled as a cell is, or has no value. */
   readonly from?: (column: string, value: string) => string
 }

@@ -105,11 +105,10 @@ const handlingOf = (name: string, field: MssqlField, ceiling: string | undefined
     case "rowversion":
     case "binary":
     case "varbinary": {
-      const below = (column: string) => (ceiling && !name.includes("binary") ? ` AND ${column} < ${ceiling}` : "")
-      const from = (column: string, value: string) => atOrAfter(column, `0x${value.slice(2)}${below(column)}`)
+      const from = (column: string, value: string) => atOrAfter(column, `0x${value.slice(2)}`)
       // A rowversion that has passed through a UNION or a copy is binary(8).
       return /^(timestamp|rowversion|\w+\(8\))$/.test(field.system_type_name!)
-        ? { type: string, ordering: "binary", from }
+        ? { type: string, ordering: "binary", from, ceiling: name.includes("binary") ? undefined : ceiling }
         : { type: string }
     }
     case "image":
@@ -126,7 +125,7 @@ const handlingOf = (name: string, field: MssqlField, ceiling: string | undefined
   }
 }
 
-/** `ceiling` is the literal of the lowest rowversion that may not be committed yet, where that is known. */
+/** `ceiling` is the lowest rowversion that may not be committed yet, where that is known. */
 export const mssqlColumnType = (field: MssqlField, ceiling: string | undefined): ColumnType => {
   const typeName = field.system_type_name ?? "CLR"
   return { typeName, ...handlingOf(typeName.split("(")[0]!, field, ceiling) }

@@ -18,6 +18,7 @@ export interface Selection {
   readonly positions: ReadonlyMap<string, number>
   readonly list: string
   readonly condition: string | undefined
+  readonly watermarkCeiling: string | undefined
   /** Turns the texts of a row into its cells, in place. */
   readonly finish: (texts: Array<string>) => Array<string>
 }
@@ -90,6 +91,7 @@ export const selectionOf = (columns: ReadonlyArray<Column>, wanted: Wanted, dial
     positions: new Map(names.map((name, index) => [name, fetched.indexOf(found[index]!)])),
     list: fetched.map(({ name, select }) => select?.(dialect.quote(name)) ?? dialect.quote(name)).join(", "),
     condition,
+    watermarkCeiling: watermark[0]?.ceiling,
     finish: (texts) => {
       for (const { index, read } of readers) if (texts[index] !== "") texts[index] = read(texts[index]!)
       return texts

@@ -36,7 +36,7 @@ export interface RowBatch {
 export type Skip = (identity: Uint8Array, line: number) => boolean
 
 /** An input of several files has their names between slashes, and counts each one's lines from a multiple of this. */
-export const PART_LINES = 2 ** 36
+export const PART_LINES = 2 ** 33
 
 export const joinedName = (parts: ReadonlyArray<string>): string =>
   parts.map((part) => part.replaceAll("/", "_")).join("/")

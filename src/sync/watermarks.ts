@@ -50,6 +50,18 @@ export const markText = (mark: Mark): string => {
   return mark.type === "binary" ? `\\x${mark.units.toString(16).padStart(16, "0")}` : markNumeral(mark)
 }
 
+/** With a duration for its overlap, a number is a time since 1970. Its size tells whether in seconds, or in thousandths, and so on. */
+const perSecond = (mark: Mark): number =>
+  1000 ** Math.max(0, Math.floor((markNumeral(mark).split(".")[0]!.length - 9) / 3))
+
+/** A moment as a watermark like this one, if this one is a time. */
+export const horizonOf = (like: Mark, overlap: string | undefined, milliseconds: number): Mark | undefined => {
+  if (like.type === "timestamp") return timeMark(milliseconds)
+  return like.type === "number" && overlap?.startsWith("P")
+    ? { type: "number", units: BigInt(milliseconds) * BigInt(perSecond(like)), scale: 3 }
+    : undefined
+}
+
 /** Moves a mark back by `watermark_overlap`: a duration for a time, or a number for the other types. */
 export const lessOverlap = (mark: Mark, overlap: string | undefined): Mark => {
   const isDuration = overlap?.startsWith("P") ?? mark.type === "timestamp"
@@ -58,10 +70,8 @@ export const lessOverlap = (mark: Mark, overlap: string | undefined): Mark => {
     return { ...mark, units: instantOf(mark).toZonedDateTimeISO("UTC").subtract(duration).epochNanoseconds / 1000n }
   }
   if (overlap === undefined) return mark
-  // With a duration, a number is a time since 1970. Its size tells whether in seconds, or in a thousandth, and so on.
-  const perSecond = 1000 ** Math.max(0, Math.floor((markNumeral(mark).split(".")[0]!.length - 9) / 3))
   const amount = isDuration
-    ? Temporal.Duration.from(overlap).total({ unit: "seconds", relativeTo: "2000-01-01" }) * perSecond
+    ? Temporal.Duration.from(overlap).total({ unit: "seconds", relativeTo: "2000-01-01" }) * perSecond(mark)
     : Number(overlap)
   return { ...mark, units: mark.units - BigInt(Math.ceil(amount)) * 10n ** BigInt(mark.scale) }
 }

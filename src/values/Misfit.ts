@@ -14,8 +14,12 @@ export class Misfit {
   }
 }
 
-/** A message from `Misfit.about`, as it would be for a sensitive value. */
-export const withoutValue = (message: string): string => message.replace(/^"(?:[^"\\]|\\.)*"/, UNQUOTED)
+export const withKey = (message: string, parts: ReadonlyArray<string>): string =>
+  `${message} (key ${parts.map((part) => quoted(part)).join(", ")})`
+
+/** A message from `Misfit.about` or `withKey`, as it would be for sensitive values. */
+export const withoutValue = (message: string): string =>
+  message.replace(/^"(?:[^"\\]|\\.)*"/, UNQUOTED).replace(/ \(key ".*\)$/s, "")
 
 /** A value in the one spelling that its type has, or why the text is not such a value. */
 export type Parsed = string | Misfit

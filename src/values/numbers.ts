@@ -106,9 +106,11 @@ export const parseAnyDecimal = (text: string, separator?: DecimalSeparator): Par
 
 const INEXACT = new Misfit("would be rounded as a float. Make the Attribute a decimal")
 
+const NOT_FINITE = new Misfit("is not a finite number. To read it as absent, add a null_if transform")
+
 export const parseFloat64 = (text: string, separator?: DecimalSeparator): Parsed => {
   const numeral = readNumeral(text, separator)
-  if (numeral instanceof Misfit) return numeral
+  if (numeral instanceof Misfit) return /^[-+]?(nan|inf|infinity)$/i.test(text) ? NOT_FINITE : numeral
   const significant = numeral.digits.replace(/0+$/, "")
   if (significant === "") return "0"
   const value = Number(`${numeral.digits}e${numeral.exponent}`)

@@ -111,7 +111,7 @@ describe("failures", () => {
     const busy = answering(429, { "retry-after": "3600" })
     const cut = (response) => response.end('{"data":[')
     const { read } = await serving(page(["a"]), busy, answering(503), dropping, cut, page(["b"]), page([]))
-    expect((await read(PAGE, { settings: { backoff_max_s: 0.01 } })).ids).toBe("ab")
+    expect((await read(PAGE, { settings: { backoff_max_s: 0.01, max_attempts: 5 } })).ids).toBe("ab")
   })
 
   test("after the last attempt the Source is unavailable", async () => {

@@ -60,12 +60,12 @@ describe.each([
     )
   })
 
-  test("a column that no record has fails the run, unless the read starts at a watermark", async () => {
+  test("a column that no record has fails the run, unless the read is of part of the Source", async () => {
     const [records, columns] = [['{"id":1,"spec":{"weight":2}}'], ["id", "spec.weight"]]
     await expect(read(records, { columns })).rejects.toThrow(
       /No record has the column "spec.weight". The columns found are: "id", "spec".*flatten_separator/
     )
-    expect((await read(records, { columns, since: { type: "number", value: "1" } })).rows).toHaveLength(1)
+    expect((await read(records, { columns, isPartial: true })).rows).toHaveLength(1)
   })
 
   test("no record needs to have the tombstone", async () =>

@@ -28,19 +28,22 @@ test.each([
   ["datetime", { ...NOON, local: "1752-12-31T23:55:00.000000" }, "CAST('1753-01-01T00:00:00' AS datetime)"],
   ["datetime2(7)", NOON, "CAST('2024-06-01T12:00:00.000002' AS datetime2)"],
   ["datetimeoffset(3)", NOON, "CAST('2024-06-01T10:00:00.000002Z' AS datetimeoffset)"],
-  ["timestamp", VERSION, "0x00000000000007d1 AND [mark] < 0x00000000000007e4"]
+  ["timestamp", VERSION, "0x00000000000007d1"]
 ])("a watermark of type %s is written in that type", async (type, since, literal) => {
   server.tables.marks = { columns: { mark: type }, rows: [] }
   const statement = await statementFor({ table: "marks", watermark_column: "mark" }, { since })
   expect(statement.split(" FROM ")[1]).toBe(`[marks] WHERE ([mark] >= ${literal} OR [mark] IS NULL)`)
 })
 
-test("a rowversion has no upper bound in a whole read, or where it may be another database's", async () => {
+test("a rowversion's watermark has a ceiling, unless it may be another database's", async () => {
   server.tables.marks = { columns: { mark: "timestamp" }, rows: [{ mark: VERSION.value }] }
-  const { rows } = await readUpstream(url(), { table: "marks", watermark_column: "mark" })
-  expect([rows, server.statements.at(-1).includes("WHERE")]).toEqual([[{ mark: VERSION.value }], false])
+  const read = (source) => readUpstream(url(), { ...source, watermark_column: "mark" })
+  expect(await read({ table: "marks" })).toMatchObject({
+    rows: [{ mark: VERSION.value }],
+    watermarkCeiling: "\\x00000000000007e4"
+  })
   for (const source of [{ table: "other.dbo.marks" }, { query: "SELECT * FROM marks" }]) {
-    expect(await statementFor({ ...source, watermark_column: "mark" }, { since: VERSION })).toMatch(/7d1 OR/)
+    expect(await read(source)).toHaveProperty("watermarkCeiling", undefined)
   }
 })
 

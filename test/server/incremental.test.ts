@@ -12,8 +12,8 @@ const syncedTable = async (keys) => {
   onTestFinished(upstream.drop)
   const sql = async (statement) => (await onServer(upstream.dsn, statement)).rows
   await sql(`
-    CREATE TABLE orders (id bigint PRIMARY KEY, total integer, state text, updated_at timestamptz, deleted_at timestamptz);
-    INSERT INTO orders SELECT n, 0, 'open', now() - interval '1 day' FROM generate_series(1, 300) n`)
+    CREATE TABLE orders (id bigint PRIMARY KEY, total integer, state text, rate numeric, updated_at timestamptz, deleted_at timestamptz);
+    INSERT INTO orders SELECT n, 0, 'open', 1, now() - interval '1 day' FROM generate_series(1, 300) n`)
   const cli = await newCli("server", { ERP: upstream.dsn })
   await cli.ok("init", "--connection", "secret://env/ERP", "--table", "orders")
   const added = ["sync_mode: incremental", "watermark_column: updated_at", "tombstone_column: deleted_at", ...keys]
@@ -47,6 +47,18 @@ withServer("an incremental Postgres table", () => {
     expect((await kind()).slice(0, 4).map(({ total }) => total)).toEqual([1, 2, 0, 0])
   })
 
+  test("takes more decimals than init saw, names the key of a row that fails, and retries it", async () => {
+    const { json, ok, sql, sync } = await syncedTable([])
+    await sync()
+    await sql(
+      "UPDATE orders SET rate = CASE id WHEN 7 THEN 'NaN' ELSE 0.125 END, updated_at = now() WHERE id IN (7, 8)"
+    )
+    expect(await sync()).toMatchObject({ changed: 1, row_errors: [{ message: expect.stringContaining('(key "7")') }] })
+    await sql("UPDATE orders SET rate = 2 WHERE id = 7")
+    await ok("dead-letters", "retry", "data", "orders")
+    expect(await json("dead-letters", "list", "data", "orders")).toEqual([])
+  })
+
   test("that is written to throughout, with ties, late commits and hard deletes, ends up equal to its Kind", async () => {
     const { kind, sync, table, upstream } = await syncedTable([
       `scope_filter: "state <> 'archived'"`,
@@ -63,7 +75,7 @@ withServer("an incremental Postgres table", () => {
     const statementFor = ([what, id, lateness], total) =>
       what === 0
         ? `DELETE FROM orders WHERE id = ${id}`
-        : `INSERT INTO orders VALUES (${id}, ${total}, 'open', ${stamp(lateness)}, ${what === 1 ? "now()" : "NULL"})
+        : `INSERT INTO orders VALUES (${id}, ${total}, 'open', 1, ${stamp(lateness)}, ${what === 1 ? "now()" : "NULL"})
            ON CONFLICT (id) DO UPDATE SET (total, updated_at, deleted_at) = (excluded.total, excluded.updated_at, excluded.deleted_at)`
     let [runs, written] = [0, 0]
     const writing = (async () => {

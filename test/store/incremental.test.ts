@@ -10,10 +10,16 @@ const ITEM = { code: "string", size: "integer" }
 const file = (...rows) => lines("code,size,at,gone", ...rows)
 const REVIEWED = { target_branch_policy: { merge_policy: "proposal" } }
 
-const incremental = async (source = {}) => {
+const incremental = async (source = {}, item = ITEM, options = {}) => {
   const keys = { sync_mode: "incremental", watermark_column: "at", tombstone_column: "gone", ...source }
-  const project = await store.project(ITEM, { source: keys })
-  return { ...project, keys, state: async (query) => (await project.rows(query)).map((row) => row.join("=")).join(" ") }
+  const project = await store.project(item, { source: keys, ...options })
+  const drop = (name, text) => writeFileSync(join(project.folder, name), text)
+  return {
+    ...project,
+    keys,
+    drop,
+    state: async (query) => (await project.rows(query)).map((row) => row.join("=")).join(" ")
+  }
 }
 
 test("numbers compare as numbers, ties and empty watermarks are read, and what is absent stays", async () => {
@@ -98,6 +104,44 @@ describe("under an open Proposal", () => {
     expect(await sync(file("c,9,3,"))).toMatchObject({ rows_read: 0 })
   })
 
+  test("a run with a failed row still takes a value back, and leaves a proposed removal in it", async () => {
+    const { merge, state, sync } = await incremental(REVIEWED)
+    await merge((await sync(file("a,1,1,", "b,1,1,"))).proposal)
+    await sync(file("a,2,2,"))
+    expect(await sync(file("a,1,3,", "c,x,4,"))).toMatchObject({ rows_failed: 1, changed: 0, proposal: null })
+    await sync(file("b,1,5,yes"))
+    expect(await sync(file("c,x,6,", "d,1,6,"))).toMatchObject({ rows_failed: 1, removed: 1 })
+    await merge((await sync(file("c,1,6,", "d,1,6,"))).proposal)
+    expect(await state()).toBe("a=1 c=1 d=1")
+  })
+
+  test("rows of two runs on the same line keep their own periods", async () => {
+    const size = { type: "integer", valid_time: true, mapping: { valid_from: { column: "at" } } }
+    const { blame, merge, sync } = await incremental(REVIEWED, { code: "string", size })
+    await sync(file("a,1,2024-01-01,"))
+    await merge((await sync(file("b,1,2024-02-01,"))).proposal)
+    const starts = await Promise.all([..."ab"].map(async (key) => (await blame(key))[1].period[0]))
+    expect(starts).toEqual(["2024-01-01T00:00:00.000000Z", "2024-02-01T00:00:00.000000Z"])
+  })
+
+  test("a unique value that it holds fails the row of a later run", async () => {
+    const { merge, state, sync } = await incremental(REVIEWED, {
+      code: "string",
+      size: { type: "integer", unique: true }
+    })
+    await sync(file("a,1,1,", "z,9,1,"))
+    expect(await sync(file("b,1,2,", "y,8,2,", "x,7,2,"))).toMatchObject({ status: "succeeded", rows_failed: 2 })
+    await merge((await sync(file("a,1,1,", "z,9,1,", "b,2,2,", "y,8,2,"))).proposal)
+    expect(await state()).toBe("a=1 b=2 x=7 y=8 z=9")
+  })
+
+  test("a full read that removes what is missing drops a proposed row that is gone", async () => {
+    const { merge, sync } = await incremental({ ...REVIEWED, on_missing: "remove" })
+    await merge((await sync(file("a,1,1,"))).proposal)
+    await sync(file("a,1,1,", "c,1,2,"))
+    expect(await sync(file("a,1,1,"), { full: true })).toMatchObject({ added: 0, proposal: null })
+  })
+
   test("closing it takes the watermark back", async () => {
     const { close, merge, sync } = await incremental(REVIEWED)
     await merge((await sync(file("a,1,1,"))).proposal)
@@ -105,6 +149,80 @@ describe("under an open Proposal", () => {
     await close((await sync(changes)).proposal)
     expect(await sync(changes)).toMatchObject({ mode: "incremental", added: 2 })
   })
+})
+
+test("a row without a watermark loses to an old one of its key on every run", async () => {
+  const { state, sync } = await incremental()
+  await sync(file("a,0,,", "a,1,1,", "b,1,5,"))
+  await sync()
+  expect(await state()).toBe("a=1 b=1")
+})
+
+test("seconds since 1970 that lie in the future are not saved", async () => {
+  const { state, sync } = await incremental({ watermark_overlap: "PT5M" })
+  await sync(file("a,1,1700000000,", "z,1,4102444800,"))
+  await sync(file("a,2,1750000000,", "z,1,4102444800,"))
+  expect(await state()).toBe("a=2 z=1")
+})
+
+test("failed rows that newer ones replace do not count towards max_row_errors", async () => {
+  const { sync } = await incremental()
+  const rows = Array.from({ length: 150 }, (_, row) => [`k${row},x,1,`, `k${row},1,2,`]).flat()
+  expect(await sync(file(...rows))).toMatchObject({ status: "succeeded", added: 150, rows_failed: 0 })
+  const unreplaced = rows.filter((row) => row.includes("x")).map((row) => row.replace(",1,", ",3,"))
+  expect(await sync(file(...unreplaced, "good,1,3,"))).toMatchObject({ status: "failed" })
+})
+
+test("zero in any spelling, and a date that stands for never, are no tombstones", async () => {
+  const { sync } = await incremental({ decimal_separator: "," })
+  const marks = ['"0,0"', "0E-10", "9999-12-31", "0001-01-01T00:00:00"]
+  expect(await sync(file(...marks.map((mark, row) => `${row},1,1,${mark}`)))).toMatchObject({ added: marks.length })
+})
+
+test("a mapping that changes and changes back while a Conflict is open is read in full both times", async () => {
+  const { apply, keys, set, state, sync } = await incremental()
+  await sync(lines("code,size,other,at,gone", "a,1,11,1,", "b,2,22,2,", "z,3,33,9,"))
+  await set("b", { size: "7" })
+  await apply({ code: "string", size: { type: "integer", mapping: { column: "other" } } }, { source: keys })
+  expect(await sync()).toMatchObject({ mode: "full", merge: "partial" })
+  await apply(ITEM, { source: keys })
+  expect([(await sync()).mode, await state()]).toEqual(["full", "a=1 b=7 z=3"])
+})
+
+test("files of JSON may be empty, or hold only tombstones, but a renamed key fails the run", async () => {
+  const environment = { LOREBASE__SCRIBE__SOURCES__JSON_FILES__ALLOWED_ROOTS: "." }
+  const { drop, state, sync } = await incremental({ type: "jsonl", path: "d*.jsonl" }, ITEM, { environment })
+  drop("d1.jsonl", '{"code":"a","size":1,"at":1}\n{"code":"b","size":1,"at":1}\n')
+  await sync()
+  drop("d2.jsonl", "")
+  drop("d3.jsonl", '{"code":"a","gone":true,"at":2}\n')
+  expect(await sync()).toMatchObject({ status: "succeeded", removed: 1 })
+  drop("d4.jsonl", '{"code":"b","sz":2,"at":3}\n')
+  expect([(await sync()).error, await state()]).toEqual([expect.stringContaining('"sz" is new'), "b=1"])
+})
+
+test("in whatever order files come, each key ends with its newest row", async () => {
+  const change = fc.record({ key: fc.constantFrom(..."abc"), size: fc.nat(1), gone: fc.constantFrom("", "", "yes") })
+  const arrivals = fc
+    .array(change, { minLength: 6, maxLength: 8 })
+    .map((changes) => changes.map((change, at) => ({ ...change, at })))
+    .chain((changes) => fc.shuffledSubarray(changes, { minLength: changes.length }))
+  await fc.assert(
+    fc.asyncProperty(arrivals, async (changes) => {
+      const { drop, state, sync } = await incremental({ path: "drop*.csv" })
+      // Without a Record that stays, a removal could be that of them all, which is held.
+      drop("drop0.csv", file("z,1,0,"))
+      await sync()
+      for (const [index, { at, gone, key, size }] of changes.entries()) {
+        drop(`drop${index + 1}.csv`, file(`${key},${size},${at},${gone}`))
+        await sync()
+      }
+      const newest = new Map(changes.toSorted((one, other) => one.at - other.at).map((row) => [row.key, row]))
+      const alive = [...newest.values()].filter(({ gone }) => gone === "").map(({ key, size }) => `${key}=${size}`)
+      expect(await state()).toBe([...alive.sort(), "z=1"].join(" "))
+    }),
+    { numRuns: Number(process.env.SCRIBE_TEST_GAMES ?? 10) }
+  )
 })
 
 test("a changed mapping forces a full read, as does a firing of full_schedule", async () => {
@@ -183,9 +301,7 @@ test("after any changes, failures and reviews, the Kind ends up equal to the tab
           const report = await project.sync(
             file(...Array.from(table, ([key, { at, gone, size }]) => `${key},${size},${at},${gone}`))
           )
-          if (report.status === "succeeded" && (report.proposal !== null || report.rows_failed === 0)) {
-            open = report.proposal
-          }
+          if (report.status === "succeeded") open = report.proposal
         } else if (open !== null) open = (await project[action](open), null)
       }
       for (const next of steps) {
