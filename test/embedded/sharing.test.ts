@@ -3,8 +3,9 @@ import { join } from "node:path"
 import { expect, test } from "vitest"
 import { cliIn, newCli } from "../support/cli.js"
 import { newDatabase, newFolder } from "../support/databases.js"
+import { newReceiver } from "../support/receiver.js"
 import { numbered } from "../support/schemas.js"
-import { eventually, startWorker, withItems } from "../support/workers.js"
+import { eventually, startWorker, variables, withItems } from "../support/workers.js"
 
 test("commands reach a worker through a folder whose path is too long for a socket, and outlive its kill", async () => {
   const folder = join(newFolder(), "long".repeat(30))
@@ -35,22 +36,35 @@ test("a long sync keeps its job past the stale limit, and a command's run of its
 })
 
 test("a stopping worker waits for a command, and the job of a killed one is reclaimed at the next start", async () => {
-  const cli = await withItems(await newCli("embedded"), numbered(200_000))
-  const isRunning = async () => expect((await cli.json("runs", "list", "data"))[0].status).toBe("running")
+  // A run is under way for as long as its download is left unanswered.
+  const downloads = []
+  const { url } = await newReceiver((response) => downloads.push(response))
+  const download = (number) => eventually(() => (expect(downloads).toHaveLength(number), downloads.at(-1)))
+  const environment = variables({
+    "scribe.sources.allowed_connections": "secret://env/ITEMS",
+    "scribe.sources.csv.allowed_hosts": "127.0.0.1",
+    "scribe.sources.csv.allowed_schemes": "http",
+    "scribe.sources.csv.allow_private_targets": true
+  })
+  const cli = await withItems(await newCli("embedded", { ...environment, ITEMS: url }), numbered(3))
+  cli.write("data.schema.yaml", cli.read("data.schema.yaml").replace(/path: .*/, "connection: secret://env/ITEMS"))
+  await cli.ok("schema", "apply", "data.schema.yaml")
+
   const first = await startWorker(cli)
   const { result } = cli.start(["sync", "data", "items"])
-  await eventually(isRunning)
-  expect([await first.stop(), await result]).toMatchObject([0, { status: 0, stderr: "" }])
+  const response = await download(1)
+  const exit = first.stop()
+  await eventually(() => expect(first.said("has stopped")).toBe(true))
+  response.end(numbered(20_000))
+  expect([await exit, await result]).toMatchObject([0, { status: 0, stderr: "" }])
 
-  cli.write(
-    "items.csv",
-    numbered(200_000, () => "new")
-  )
   const second = await startWorker(cli)
   const { job } = await cli.json("sync", "data", "items", "--enqueue")
-  await eventually(isRunning)
+  await download(2)
   await second.stop("SIGKILL")
   const third = await startWorker(cli, { "store.jobs.stale_after_seconds": 3600 })
+  const again = await download(3)
+  again.end(numbered(20_000, () => "new"))
   await eventually(() =>
     expect(third.log).toContainEqual(expect.objectContaining({ job, status: "succeeded", attempt: 2 }))
   )
