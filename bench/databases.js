@@ -14,7 +14,7 @@ const CONNECTION = "secret://file/upstream.url"
 const WORKS = ["first load", "same rows", "1% changed"]
 
 /** Writes the two files, and gives a function that takes a new Kind through `WORKS`: from a table, or else from them. */
-const preparePasses = ({ inFolder, ours, settled, startAfresh, useFile }, rows) => {
+const preparePasses = ({ inFolder, ours, startAfresh, syncFeed, useFile }, rows) => {
   writeFile(inFolder("first.csv"), shape, rows, 0)
   const changed = writeFile(inFolder("changed.csv"), shape, rows, 1)
   const edit = (name, change) => {
@@ -38,10 +38,7 @@ const preparePasses = ({ inFolder, ours, settled, startAfresh, useFile }, rows) 
     const sync = (state, expected) => {
       if (type === "csv") useFile(`${state}.csv`)
       else writeFileSync(inFolder("upstream.url"), urlOf(state))
-      const result = settled(() => ours(["sync", "bench", "feed", "--json"]))
-      const report = JSON.parse(result.stdout)
-      assert.deepEqual([report.rows_read, report.added, report.changed], [rows, ...expected])
-      return result
+      return syncFeed(rows, expected)
     }
     return [sync("first", [rows, 0]), sync("first", [0, 0]), sync("changed", [0, changed])]
   }

@@ -16,7 +16,7 @@ const asJsonLine = (line) => {
 }
 
 /** JSON Lines beside Scribe's own CSV, on the same rows and under the same schema. */
-export const jsonLinesSuite = ({ inFolder, ours, settled, startAfresh, useFile }, rows) => {
+export const jsonLinesSuite = ({ inFolder, ours, startAfresh, syncFeed, useFile }, rows) => {
   const changed = writeFile(inFolder("changed.csv"), shape, rows, 1)
   writeFile(inFolder("first.csv"), shape, rows, 0)
   for (const name of ["first", "changed"]) {
@@ -47,10 +47,7 @@ export const jsonLinesSuite = ({ inFolder, ours, settled, startAfresh, useFile }
     }
     const sync = (name, expected) => {
       useFile(`${name}.${type}`)
-      const result = settled(() => ours(["sync", "bench", "feed", "--json"]))
-      const report = JSON.parse(result.stdout)
-      assert.deepEqual([report.rows_read, report.added, report.changed], [rows, ...expected])
-      return result
+      return syncFeed(rows, expected)
     }
     const times = [sync("first", [rows, 0]), sync("first", [0, 0]), sync("changed", [0, changed])]
     return { times, summary: ours(["sql", "SELECT sum(hashtext(item::text)) FROM bench.item", "--json"]).stdout }

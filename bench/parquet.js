@@ -36,7 +36,7 @@ const convert = (csv, filename) => {
 }
 
 /** Scribe on Parquet beside Scribe on CSV, with the same rows. */
-export const parquetSuite = ({ inFolder, ours, settled, startAfresh, useFile }, rows) => {
+export const parquetSuite = ({ inFolder, ours, startAfresh, syncFeed, useFile }, rows) => {
   writeFile(inFolder("first.csv"), shape, rows, 0)
   const changed = writeFile(inFolder("changed.csv"), shape, rows, 1)
   for (const name of ["first", "changed"]) convert(inFolder(`${name}.csv`), inFolder(`${name}.parquet`))
@@ -45,10 +45,7 @@ export const parquetSuite = ({ inFolder, ours, settled, startAfresh, useFile }, 
     const init = startAfresh(`first.${format}`, shape.key)
     const sync = (name, expected) => {
       useFile(`${name}.${format}`)
-      const result = settled(() => ours(["sync", "bench", "feed", "--json"]))
-      const report = JSON.parse(result.stdout)
-      assert.deepEqual([report.rows_read, report.added, report.changed], [rows, ...expected])
-      return result
+      return syncFeed(rows, expected)
     }
     const times = { "first load": sync("first", [rows, 0]), "1% changed": sync("changed", [0, changed]), init }
     const summary = `SELECT sum(hashtext(ROW(${Object.keys(shape.columns)})::text)) FROM bench.item`

@@ -7,7 +7,7 @@ import { writeFile } from "./shapes.js"
 /** Scribe beside hand-written SQL, on files of one shape. */
 export const syncSuite =
   (shape) =>
-  ({ dsn, inFolder, ours, settled, startAfresh, useFile }, rows) => {
+  ({ dsn, inFolder, ours, settled, startAfresh, syncFeed, useFile }, rows) => {
     writeFile(inFolder("first.csv"), shape, rows, 0)
     const changed = writeFile(inFolder("changed.csv"), shape, rows, 1)
     writeFileSync(inFolder("baseline.sql"), baselineScript(shape))
@@ -16,10 +16,7 @@ export const syncSuite =
     const sync = (file, expected) => {
       useFile(file)
       const theirs = settled(() => psql(dsn, ["-1", "-f", inFolder("baseline.sql")], { input: inFolder(file) }))
-      const result = settled(() => ours(["sync", "bench", "feed", "--json"]))
-      const report = JSON.parse(result.stdout)
-      assert.deepEqual([report.rows_read, report.added, report.changed, report.removed], [rows, ...expected])
-      return [theirs, result]
+      return [theirs, syncFeed(rows, expected)]
     }
 
     const verifyAlike = () => {

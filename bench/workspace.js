@@ -1,3 +1,4 @@
+import assert from "node:assert/strict"
 import { linkSync, mkdtempSync, rmSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { extname, join } from "node:path"
@@ -17,6 +18,8 @@ export const openWorkspace = async (embedded) => {
     rmSync(inFolder(input), { force: true })
     linkSync(inFolder(name), inFolder(input))
   }
+  /** So that nobody pays for writing out someone else's pages. */
+  const settled = (run) => (psql(dsn, ["-c", "CHECKPOINT"]), run())
   const others = []
   return {
     dsn,
@@ -26,8 +29,17 @@ export const openWorkspace = async (embedded) => {
     ours,
     useFile,
     version: psql(server.dsn, ["-c", "SHOW server_version"]).stdout,
-    /** So that nobody pays for writing out someone else's pages. */
-    settled: (run) => (psql(dsn, ["-c", "CHECKPOINT"]), run()),
+    settled,
+    /** Times a sync of the Source feed, and checks what it reports. */
+    syncFeed: (rows, [added, changed, removed = 0]) => {
+      const result = settled(() => ours(["sync", "bench", "feed", "--json"]))
+      const report = JSON.parse(result.stdout)
+      assert.deepEqual(
+        [report.rows_read, report.added, report.changed, report.removed],
+        [rows, added, changed, removed]
+      )
+      return result
+    },
     /** Runs init on a new database. */
     startAfresh: (file, key) => {
       psql(server.dsn, ["-c", "DROP DATABASE IF EXISTS bench", "-c", "CREATE DATABASE bench"])

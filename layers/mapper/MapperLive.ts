@@ -22,13 +22,14 @@ export const MapperLive: Layer.Layer<Mapper, never, Settings> = Layer.effect(
           types,
           limits: schema.expression_limits
         })
-        let failed = plan.isIncremental ? -MOST_OUTDATED_ERRORS : 0
+        const tolerated = plan.isIncremental ? limit + MOST_OUTDATED_ERRORS : limit
+        let failed = 0
         const mapInTurns = (all: ReadonlyArray<SourceRow>) => {
           const mapped = { rows: new Array<MappedRow>(), errors: new Array<RowError>() }
           const mapSome = (some: ReadonlyArray<SourceRow>): boolean => {
             const { errors, rows } = mapRows(some)
             mapped.rows.push(...rows)
-            return failed + mapped.errors.push(...errors) <= limit
+            return failed + mapped.errors.push(...errors) <= tolerated
           }
           return Effect.as(inTurns(all, mapSome), mapped)
         }
@@ -42,9 +43,9 @@ export const MapperLive: Layer.Layer<Mapper, never, Settings> = Layer.effect(
               }
             )
           ),
-          Stream.takeUntil(() => failed > limit),
+          Stream.takeUntil(() => failed > tolerated),
           Stream.concat(
-            Stream.suspend(() => (failed > limit ? Stream.fail(new TooManyRowErrors({ limit })) : Stream.empty))
+            Stream.suspend(() => (failed > tolerated ? Stream.fail(new TooManyRowErrors({ limit })) : Stream.empty))
           )
         )
       })

@@ -1,5 +1,4 @@
 import * as Cause from "effect/Cause"
-import * as Clock from "effect/Clock"
 import type * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
@@ -20,10 +19,9 @@ import { Vault } from "../../services/Vault.js"
 import { planMapping } from "../../src/mapping/plan.js"
 import { findSource } from "../../src/schema/lookup.js"
 import { targetKind } from "../../src/schema/model.js"
-import { resumable } from "../../src/sync/cursors.js"
 import type { RunReport } from "../../src/sync/report.js"
 import { metrics } from "../../src/worker/metrics.js"
-import { runIncrement } from "./incrementalRun.js"
+import { cursorsFor, runIncrement } from "./incrementalRun.js"
 import { runSnapshot } from "./snapshotRun.js"
 import { Tally } from "./Tally.js"
 
@@ -77,11 +75,7 @@ const sync = Effect.fn("scribe.source_sync")(function* (request: SyncRequest) {
 
   const kind = targetKind(domain.model, source)
   const plan = planMapping(kind, source)
-  const { landed, next } = yield* (yield* Sources).cursors(id)
-  const from =
-    plan.isIncremental && !request.full
-      ? resumable(next, source.definition, plan, yield* Clock.currentTimeMillis)
-      : undefined
+  const cursors = plan.isIncremental ? yield* cursorsFor(id, source, plan, request.full) : undefined
 
   const tally = new Tally((yield* Settings).scribe.sources.max_row_errors)
   const failure = (error: string): Ending => ({ status: "failed", error, result: tally.result() })
@@ -91,7 +85,7 @@ const sync = Effect.fn("scribe.source_sync")(function* (request: SyncRequest) {
       source: { id, name: source.name },
       dryRun: request.dryRun ?? false,
       requestedBy: request.requestedBy,
-      mode: from === undefined ? "full" : "incremental",
+      mode: cursors?.from === undefined ? "full" : "incremental",
       trigger: request.trigger ?? "manual"
     }),
     // A run that has finished stays as it is. One that cannot be marked is failed by the next.
@@ -106,7 +100,7 @@ const sync = Effect.fn("scribe.source_sync")(function* (request: SyncRequest) {
         : Effect.void
   )
   const running = { run, domain, kind, source, plan, request, tally }
-  const work = plan.isIncremental ? runIncrement(running, { from, landed }) : runSnapshot(running)
+  const work = cursors === undefined ? runSnapshot(running) : runIncrement(running, cursors)
   let isPassing = true
   yield* firstOf(work, firstOf(watch(run, tally), lock.lost)).pipe(
     Effect.catchAll((error) => {

@@ -3,9 +3,11 @@ import * as Effect from "effect/Effect"
 import { CommitPipeline } from "../../services/CommitPipeline.js"
 import { type Part, SourceReader, SourceUnreadable } from "../../services/SourceReader.js"
 import { Sources } from "../../services/Sources.js"
+import type { MappingPlan } from "../../src/mapping/plan.js"
+import type { Source } from "../../src/schema/model.js"
 import { isFileType } from "../../src/schema/sourceTypes.js"
 import { ColumnsSeen } from "../../src/sync/ColumnsSeen.js"
-import { type Cursor, floorOf, markIn, shapeOf } from "../../src/sync/cursors.js"
+import { type Cursor, floorOf, markIn, resumable, shapeOf } from "../../src/sync/cursors.js"
 import { HighWater } from "../../src/sync/HighWater.js"
 import { quoted } from "../../src/text/phrases.js"
 import { incrementalInput } from "./incrementalInput.js"
@@ -16,6 +18,17 @@ export interface Cursors {
   readonly from: Cursor | undefined
   readonly landed: Cursor | null
 }
+
+export const cursorsFor = Effect.fnUntraced(function* (
+  id: number,
+  source: Source,
+  plan: MappingPlan,
+  isFull?: boolean
+) {
+  const { landed, next } = yield* (yield* Sources).cursors(id)
+  const from = isFull ? undefined : resumable(next, source.definition, plan, yield* Clock.currentTimeMillis)
+  return { from, landed }
+})
 
 /** From the first that is new or was written again. The later ones come too, since theirs are the newer rows. */
 const unread = (parts: ReadonlyArray<Part>, from: Cursor | undefined): ReadonlyArray<Part> => {

@@ -1,9 +1,7 @@
 /** Days and times that a file holds as numbers, in ISO 8601. */
+import { DAY_MS, twoDigits } from "../values/calendar.js"
 
-const DAY_MS = 86_400_000
 const LAST_DAY = 100_000_000
-
-const twoDigits = (number: number): string => (number < 10 ? `0${number}` : String(number))
 
 /** `days` counts from 1970. One beyond any calendar gives a text that no date Attribute takes. */
 export const isoDate = (days: number): string => {

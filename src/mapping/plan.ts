@@ -101,11 +101,12 @@ export const planMapping = (kind: Kind, { definition }: Source): MappingPlan => 
   const asJson = mapped.flatMap(({ attribute, mapping }) =>
     takesJsonText(mapping, writtenType(attribute)) ? [mapping.column!] : []
   )
+  const fields = mapped.map((field) => ({
+    ...field,
+    sensitive: columnsOf(field.mapping).some((column) => sensitiveColumns.has(column))
+  }))
   return {
-    fields: mapped.map((field) => ({
-      ...field,
-      sensitive: columnsOf(field.mapping).some((column) => sensitiveColumns.has(column))
-    })),
+    fields,
     keyParts: keys.length,
     columns: [
       ...new Set([...mapped.flatMap(({ mapping }) => columnsOf(mapping)), watermark_column, tombstoneColumn])
@@ -113,11 +114,7 @@ export const planMapping = (kind: Kind, { definition }: Source): MappingPlan => 
     watermark,
     tombstoneColumn,
     isIncremental: definition.sync_mode === "incremental",
-    errorsNameKeys:
-      !isFileType(definition.type) &&
-      !mapped
-        .slice(0, keys.length)
-        .some(({ mapping }) => columnsOf(mapping).some((column) => sensitiveColumns.has(column))),
+    errorsNameKeys: !isFileType(definition.type) && !fields.slice(0, keys.length).some(({ sensitive }) => sensitive),
     jsonColumns: [...new Set([...asJson, ...expressions.flatMap(inputsOf)])],
     hasExpressions: expressions.length > 0,
     hasPeriods: mapped.some(({ mapping }) => periodEnds(mapping).length > 0),

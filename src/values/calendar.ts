@@ -31,7 +31,9 @@ const NO_SUCH_DAY = new Misfit("is not a day of the calendar")
 const NO_SUCH_TIME = new Misfit("is not a time of day")
 const TOO_FINE = new Misfit("is finer than a microsecond, and would be rounded")
 
-const twoDigits = (number: number): string => (number < 10 ? `0${number}` : String(number))
+export const DAY_MS = 86_400_000
+
+export const twoDigits = (number: number): string => (number < 10 ? `0${number}` : String(number))
 
 export const isDay = (year: number, month: number, day: number): boolean => {
   const leap = year % 4 === 0 && (year % 100 !== 0 || year % 400 === 0)

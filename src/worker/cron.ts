@@ -2,9 +2,8 @@ import type * as Cron from "cron-parser"
 import * as Either from "effect/Either"
 import type * as Schema from "effect/Schema"
 import { Temporal } from "temporal-polyfill"
+import { DAY_MS } from "../values/calendar.js"
 import { textThat } from "../yaml/scalars.js"
-
-const DAY_MS = 86_400_000
 
 // eslint-disable-next-line @typescript-eslint/no-require-imports -- few commands need it, and checking a schema cannot await it
 const library = () => require("cron-parser") as typeof Cron

@@ -1,5 +1,6 @@
 /** A workbook holds dates, times and codes as numbers. Only a cell's format tells them apart. */
 import { isoDate, isoTime } from "../files/isoTimes.js"
+import { DAY_MS } from "../values/calendar.js"
 
 /** What day 0 is. Excel's 1900 has a 29 February, and LibreOffice's has none. */
 export type Epoch = "1900" | "1900 without a leap day" | "1904"
@@ -7,7 +8,6 @@ export type Epoch = "1900" | "1900 without a leap day" | "1904"
 /** From the text of a stored number to that of its cell. */
 export type NumberWriter = (stored: string) => string
 
-const DAY_MS = 86_400_000
 const SHOWN_DIGITS = 15
 
 const each = (code: string, ...ids: Array<number>) => ids.map((id) => [String(id), code] as const)
